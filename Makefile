@@ -1,0 +1,53 @@
+# The front door. CMake does the building; see docs/building.md.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+PYTEST = $$(scripts/provide python)/bin/pytest
+
+.PHONY: all setup demo test test-build test-slow test-sanitized lint format bench clean
+
+all:
+	@scripts/install-packages --check-tools
+	@cmake -S . -B $(BUILD) --log-level=STATUS $(CMAKE_FLAGS)
+	@cmake --build $(BUILD) --parallel $(JOBS) -- --no-print-directory
+
+setup:
+	@scripts/install-packages build
+
+demo: setup
+	@$(MAKE) --no-print-directory all
+	@examples/demo $(BUILD)
+
+test-build:
+	@scripts/install-packages build test
+	@$(MAKE) --no-print-directory all CMAKE_FLAGS="-DFLOCKPROF_TESTS=ON $(CMAKE_FLAGS)"
+
+test: test-build
+	ctest --test-dir $(BUILD) --output-on-failure --parallel $(JOBS)
+	FLOCKPROF_BUILD=$(BUILD) $(PYTEST) -m "not slow"
+
+test-slow: test-build
+	@scripts/install-packages slow
+	FLOCKPROF_BUILD=$(BUILD) $(PYTEST) -m slow
+
+# Tests marked `heavy` spend their time in Spark or a browser, so they run once, under `make test`.
+test-sanitized:
+	@$(MAKE) --no-print-directory test-build BUILD=build-sanitized \
+		CMAKE_FLAGS="-DFLOCKPROF_SANITIZE=address,undefined $(CMAKE_FLAGS)"
+	ctest --test-dir build-sanitized --output-on-failure --parallel $(JOBS)
+	FLOCKPROF_BUILD=build-sanitized $(PYTEST) -m "not slow and not heavy"
+
+lint: test-build
+	@scripts/install-packages lint
+	scripts/lint $(BUILD)
+
+format:
+	scripts/lint --fix
+
+bench:
+	@scripts/install-packages build test bench
+	@$(MAKE) --no-print-directory all
+	FLOCKPROF_BUILD=$(BUILD) bench/run $(BENCH)
+
+clean:
+	rm -rf $(BUILD) build-sanitized

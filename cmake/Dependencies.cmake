@@ -1,0 +1,49 @@
+# Libraries are found by header and name, since not all of them ship pkg-config files. Everything
+# that is missing is named at once, with the package that supplies it.
+find_package(Threads REQUIRED)
+
+function(find_dependency_files name header library)
+    find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${name} lib${name})
+    find_library(${name}_LIBRARY NAMES ${library})
+    add_library(dep_${name} INTERFACE)
+    if(${name}_INCLUDE_DIR AND ${name}_LIBRARY)
+        set(${name}_FOUND TRUE PARENT_SCOPE)
+        target_include_directories(dep_${name} SYSTEM INTERFACE ${${name}_INCLUDE_DIR})
+        target_link_libraries(dep_${name} INTERFACE ${${name}_LIBRARY})
+    else()
+        set(${name}_FOUND FALSE PARENT_SCOPE)
+    endif()
+endfunction()
+
+# require_library(NAME HEADER LIBRARY DEBIAN_PACKAGE) defines the target dep_NAME.
+function(require_library name header library package)
+    find_dependency_files(${name} ${header} ${library})
+    if(NOT ${name}_FOUND)
+        set_property(GLOBAL APPEND PROPERTY FLOCKPROF_MISSING ${package})
+    endif()
+endfunction()
+
+# optional_library(...) does the same, with an option WITH_NAME. dep_NAME defines HAVE_NAME as 1
+# or 0, so code that is left out can tell the user which package supplies it.
+function(optional_library name header library package)
+    string(TOUPPER ${name} upper)
+    option(WITH_${upper} "Use ${library} when it is found" ON)
+    if(WITH_${upper})
+        find_dependency_files(${name} ${header} ${library})
+    else()
+        add_library(dep_${name} INTERFACE)
+    endif()
+    target_compile_definitions(dep_${name} INTERFACE HAVE_${upper}=$<BOOL:${${name}_FOUND}>)
+    if(NOT ${name}_FOUND)
+        message(STATUS "Building without ${library}; the package ${package} supplies it")
+    endif()
+endfunction()
+
+function(report_missing_dependencies)
+    get_property(missing GLOBAL PROPERTY FLOCKPROF_MISSING)
+    if(missing)
+        list(JOIN missing " " names)
+        message(FATAL_ERROR "Missing libraries: ${names}\n"
+            "Run `make setup` to install them. Without root, see docs/building.md.")
+    endif()
+endfunction()
