@@ -1,0 +1,62 @@
+#include "base/array.h"
+
+#include "base/memory.h"
+
+void *array_grow(struct arena *arena, void *items, size_t *capacity, size_t item_bytes)
+{
+    size_t old_bytes = *capacity * item_bytes;
+
+    *capacity = MAX(*capacity * 2, 4);
+    return arena_grow(arena, items, old_bytes, *capacity * item_bytes);
+}
+
+struct ordering {
+    const char *items;
+    size_t item_bytes;
+    int (*compare)(const void *, const void *);
+};
+
+static int compare_positions(const void *left, const void *right, void *context)
+{
+    const struct ordering *by = context;
+    size_t a = *(const size_t *)left, b = *(const size_t *)right;
+    int order = by->compare(by->items + a * by->item_bytes, by->items + b * by->item_bytes);
+
+    return order ? order : COMPARE(a, b);
+}
+
+void array_sort(void *items, size_t count, size_t item_bytes,
+                int (*compare)(const void *, const void *))
+{
+    char *bytes = items;
+    size_t sorted = 1;
+
+    while (sorted < count &&
+           compare(bytes + (sorted - 1) * item_bytes, bytes + sorted * item_bytes) <= 0)
+        sorted++;
+    if (sorted >= count)
+        return;
+
+    /* qsort does not promise to be stable, so sort positions and let them break ties. */
+    char *original = memcpy(xmalloc(count * item_bytes), items, count * item_bytes);
+    size_t *positions = xmalloc(count * sizeof(*positions));
+    struct ordering by = { original, item_bytes, compare };
+
+    for (size_t i = 0; i < count; i++)
+        positions[i] = i;
+    qsort_r(positions, count, sizeof(*positions), compare_positions, &by);
+    for (size_t i = 0; i < count; i++)
+        memcpy(bytes + i * item_bytes, original + positions[i] * item_bytes, item_bytes);
+    free(positions);
+    free(original);
+}
+
+int compare_int64(const void *a, const void *b)
+{
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+int compare_double(const void *a, const void *b)
+{
+    return COMPARE(*(const double *)a, *(const double *)b);
+}

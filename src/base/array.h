@@ -1,0 +1,47 @@
+/* Typed arrays that grow in an arena. A zeroed array is empty; growing may move its items. */
+#pragma once
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/arena.h"
+
+#define ARRAY_FIELDS(type)                                                                         \
+    type *items;                                                                                   \
+    size_t count, capacity
+#define ARRAY(type)                                                                                \
+    struct {                                                                                       \
+        ARRAY_FIELDS(type);                                                                        \
+    }
+
+/* Adds a zeroed item and gives its address: `*ARRAY_PUSH(arena, &list) = value`. */
+#define ARRAY_PUSH(arena, array)                                                                   \
+    __extension__({                                                                                \
+        __typeof__(array) pushed_to = (array);                                                     \
+        size_t item_bytes = sizeof(*pushed_to->items);                                             \
+        if (pushed_to->count == pushed_to->capacity)                                               \
+            pushed_to->items =                                                                     \
+                array_grow(arena, pushed_to->items, &pushed_to->capacity, item_bytes);             \
+        (__typeof__(pushed_to->items))memset(&pushed_to->items[pushed_to->count++], 0,             \
+                                             item_bytes);                                          \
+    })
+
+/* `item` points to each item in turn. The array must not grow meanwhile. */
+#define ARRAY_EACH(item, array)                                                                    \
+    for (__typeof__(*(array)->items) *item = (array)->items;                                       \
+         item && item < (array)->items + (array)->count; item++)
+
+#define ARRAY_SORT(array, compare)                                                                 \
+    array_sort((array)->items, (array)->count, sizeof(*(array)->items), compare)
+
+struct int_list {
+    ARRAY_FIELDS(int64_t);
+};
+
+void *array_grow(struct arena *arena, void *items, size_t *capacity, size_t item_bytes)
+    __attribute__((returns_nonnull));
+/* Equal items keep their order, and items that are in order already cost one pass. */
+void array_sort(void *items, size_t count, size_t item_bytes,
+                int (*compare)(const void *, const void *));
+int compare_int64(const void *a, const void *b);
+int compare_double(const void *a, const void *b);

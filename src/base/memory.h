@@ -1,0 +1,9 @@
+/* Allocation that cannot fail: running out of memory ends the program with a message. */
+#pragma once
+
+#include "base/common.h"
+
+void *xmalloc(size_t size_bytes) __attribute__((returns_nonnull));
+void *xcalloc(size_t count, size_t size_bytes) __attribute__((returns_nonnull));
+void *xrealloc(void *memory, size_t size_bytes) __attribute__((returns_nonnull));
+_Noreturn void out_of_memory(void);

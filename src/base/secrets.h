@@ -1,0 +1,14 @@
+/* Keeps credentials in settings, command lines and URLs out of everything that we write. */
+#pragma once
+
+#include "base/str.h"
+
+#define SECRET_MASK "*********(redacted)"
+
+/* The setting's value, or the mask when its name speaks of a secret. See also secrets_hide. */
+struct str secrets_hide_setting(struct arena *arena, struct str name, struct str value);
+/*
+ * Masks `password=x`, `--token x`, `scheme://user:x@host` and their like inside longer text.
+ * Returns `text` itself when there is nothing to hide.
+ */
+struct str secrets_hide(struct arena *arena, struct str text);

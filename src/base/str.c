@@ -1,0 +1,202 @@
+#include "base/str.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <strings.h>
+
+int str_compare(struct str a, struct str b)
+{
+    int order = a.size && b.size ? memcmp(a.data, b.data, MIN(a.size, b.size)) : 0;
+
+    return order ? order : COMPARE(a.size, b.size);
+}
+
+int compare_str(const void *a, const void *b)
+{
+    return str_compare(*(const struct str *)a, *(const struct str *)b);
+}
+
+bool str_is_any_case(struct str text, const char *other)
+{
+    return text.size == strlen(other) && (!text.size || !strncasecmp(text.data, other, text.size));
+}
+
+bool str_is_one_of(struct str text, const char *const *choices)
+{
+    for (; *choices; choices++)
+        if ((!text.size || text.data[0] == **choices) && str_is(text, *choices))
+            return true;
+    return false;
+}
+
+size_t str_find(struct str text, struct str needle)
+{
+    const char *found = text.data ? memmem(text.data, text.size, needle.data, needle.size) : NULL;
+
+    return found ? (size_t)(found - text.data) : STR_NOT_FOUND;
+}
+
+size_t str_find_last(struct str text, char byte)
+{
+    const char *found = text.data ? memrchr(text.data, byte, text.size) : NULL;
+
+    return found ? (size_t)(found - text.data) : STR_NOT_FOUND;
+}
+
+bool str_contains(struct str text, const char *needle)
+{
+    return str_find(text, str_of(needle)) != STR_NOT_FOUND;
+}
+
+bool str_contains_any_case(struct str text, const char *needle)
+{
+    size_t length = strlen(needle);
+
+    for (size_t i = 0; i + length <= text.size; i++)
+        if (!length || ((text.data[i] | 0x20) == (needle[0] | 0x20) &&
+                        !strncasecmp(text.data + i, needle, length)))
+            return true;
+    return false;
+}
+
+static bool is_blank(char byte)
+{
+    return (unsigned char)byte <= ' ';
+}
+
+struct str str_trim(struct str text)
+{
+    while (text.size && is_blank(text.data[0]))
+        text = str_skip(text, 1);
+    while (text.size && is_blank(text.data[text.size - 1]))
+        text.size--;
+    return text;
+}
+
+bool str_strip_prefix(struct str *text, const char *prefix)
+{
+    bool found = str_starts_with(*text, prefix);
+
+    if (found)
+        *text = str_skip(*text, strlen(prefix));
+    return found;
+}
+
+bool str_strip_suffix(struct str *text, const char *suffix)
+{
+    bool found = str_ends_with(*text, suffix);
+
+    if (found)
+        text->size -= strlen(suffix);
+    return found;
+}
+
+struct str str_before(struct str text, const char *separator)
+{
+    return str_head(text, str_find(text, str_of(separator)));
+}
+
+struct str str_after(struct str text, const char *separator)
+{
+    size_t position = str_find(text, str_of(separator));
+
+    return position == STR_NOT_FOUND ? STR_NULL : str_skip(text, position + strlen(separator));
+}
+
+bool str_next_field(struct str *rest, char separator, struct str *field)
+{
+    if (!rest->data)
+        return false;
+
+    const char *end = memchr(rest->data, separator, rest->size);
+
+    *field = end ? str_head(*rest, (size_t)(end - rest->data)) : *rest;
+    *rest = end ? str_skip(*rest, field->size + 1) : STR_NULL;
+    return true;
+}
+
+bool str_next_word(struct str *rest, struct str *word)
+{
+    size_t length = 0;
+
+    while (rest->size && is_blank(rest->data[0]))
+        *rest = str_skip(*rest, 1);
+    while (length < rest->size && !is_blank(rest->data[length]))
+        length++;
+    *word = str_head(*rest, length);
+    *rest = str_skip(*rest, length);
+    return length > 0;
+}
+
+struct str str_copy(struct arena *arena, struct str text)
+{
+    if (!text.data)
+        return STR_NULL;
+
+    char *copy = arena_grow(arena, NULL, 0, text.size + 1);
+
+    memcpy(copy, text.data, text.size);
+    copy[text.size] = '\0';
+    return (struct str){ copy, text.size };
+}
+
+struct str str_format(struct arena *arena, const char *format, ...)
+{
+    char first_try[256];
+    va_list arguments;
+
+    va_start(arguments, format);
+    int length = vsnprintf(first_try, sizeof(first_try), format, arguments);
+    va_end(arguments);
+
+    size_t size = (size_t)MAX(length, 0);
+
+    if (size < sizeof(first_try))
+        return str_copy(arena, (struct str){ first_try, size });
+
+    char *text = arena_alloc(arena, size + 1, 1);
+
+    va_start(arguments, format);
+    vsnprintf(text, size + 1, format, arguments);
+    va_end(arguments);
+    return (struct str){ text, size };
+}
+
+bool str_to_int(struct str text, int64_t *value)
+{
+    bool negative = str_strip_prefix(&text, "-");
+    int64_t number = 0;
+
+    if (!negative)
+        str_strip_prefix(&text, "+");
+    for (size_t i = 0; i < text.size; i++) {
+        unsigned digit = (unsigned)(text.data[i] - '0');
+
+        if (digit > 9 || __builtin_mul_overflow(number, 10, &number) ||
+            __builtin_add_overflow(number, negative ? -(int)digit : (int)digit, &number))
+            return false;
+    }
+    if (text.size)
+        *value = number;
+    return text.size > 0;
+}
+
+bool str_to_real(struct str text, double *value)
+{
+    char digits[128], *end;
+
+    if (!text.size || text.size >= sizeof(digits))
+        return false;
+    memcpy(digits, text.data, text.size);
+    digits[text.size] = '\0';
+    /* strtod would also take spaces, hexadecimal, "inf" and "nan". */
+    if (strspn(digits, "0123456789+-.eE") != text.size)
+        return false;
+
+    double number = strtod(digits, &end);
+
+    if (*end || !isfinite(number))
+        return false;
+    *value = number;
+    return true;
+}

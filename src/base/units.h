@@ -1,0 +1,26 @@
+/* Figures as people read and type them. */
+#pragma once
+
+#include "base/str.h"
+
+/* Returned by value, so it needs no buffer: `buf_printf(out, "%s", human_bytes(size).text)`. */
+struct human {
+    char text[32];
+};
+
+struct human human_seconds(double seconds); /* 850 ms, 41.2 s, 3 min 20 s, 2 h 05 min */
+struct human human_bytes(double bytes);     /* 512 B, 1.50 GiB */
+struct human human_count(double count);     /* 1,234,567 */
+struct human human_percent(double percent); /* 4.5%, 68% */
+struct human human_date(int64_t epoch_ms);  /* 2024-03-01 14:05:09 UTC */
+
+/* "" for one and "s" otherwise. */
+static inline const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* A number with ns, us, ms, s, min, h, d or w after it; a bare number counts in `bare_unit_ns`. */
+bool parse_duration(struct str text, int64_t bare_unit_ns, int64_t *duration_ns);
+/* A number with k, m, g or t after it, with or without b or ib: all are powers of 1024. */
+bool parse_bytes(struct str text, int64_t bare_unit_bytes, int64_t *bytes);

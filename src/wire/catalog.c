@@ -1,0 +1,18 @@
+#include "wire/catalog.h"
+
+#include "wire/hello.h"
+
+/* Each list ends with NULL. */
+static const struct wire_type *const common_types[] = { &hello_type, NULL };
+static const struct wire_type *const *const lists[] = {
+    common_types,
+};
+
+const struct wire_type *wire_find_type(unsigned id)
+{
+    for (size_t i = 0; i < sizeof(lists) / sizeof(lists[0]); i++)
+        for (const struct wire_type *const *type = lists[i]; *type; type++)
+            if ((*type)->id == id)
+                return *type;
+    return NULL;
+}
