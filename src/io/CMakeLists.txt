@@ -1,0 +1,8 @@
+require_library(simdjson simdjson.h simdjson libsimdjson-dev)
+require_library(zstd zstd.h zstd libzstd-dev)
+require_library(lz4 lz4.h lz4 liblz4-dev)
+require_library(snappy snappy-c.h snappy libsnappy-dev)
+require_library(lzf lzf.h lzf liblzf-dev)
+require_library(zlib zlib.h z zlib1g-dev)
+require_library(zip zip.h zip libzip-dev)
+add_layer(dep_simdjson dep_zstd dep_lz4 dep_snappy dep_lzf dep_zlib dep_zip)

@@ -1,0 +1,105 @@
+#include "io/codec.h"
+
+#include "base/memory.h"
+
+enum { INPUT_BYTES = 64 << 10, MAX_LAYERS = 3 };
+
+static const struct codec *const codecs[] = {
+    &zstd_codec, &gzip_codec, &lz4_codec, &snappy_codec, &lzf_codec,
+};
+
+struct decoder {
+    struct source source;
+    const struct codec *codec;
+    void *state;
+    struct codec_input input;
+    struct error failure;
+};
+
+bool codec_input_fill(struct codec_input *input, size_t size_bytes, struct error *err)
+{
+    if (input->pending.size >= size_bytes || input->ended)
+        return true;
+    if (input->pending.size)
+        memmove(input->buffer, input->pending.data, input->pending.size);
+    for (size_t count; input->pending.size < size_bytes && !input->ended;) {
+        /* Grow as bytes arrive, so that a false length in a short file costs nothing. */
+        if (input->pending.size == input->capacity) {
+            input->capacity = MAX(input->capacity * 2, INPUT_BYTES);
+            input->buffer = xrealloc(input->buffer, input->capacity);
+        }
+        input->pending.data = input->buffer;
+        if (!source_read(input->source, input->buffer + input->pending.size,
+                         input->capacity - input->pending.size, &count, err))
+            return false;
+        input->pending.size += count;
+        input->ended = count == 0;
+    }
+    return true;
+}
+
+bool codec_error_cut(struct error *err, const char *codec_name)
+{
+    return error_set(err, ERROR_BAD_INPUT, "the %s data is cut short", codec_name);
+}
+
+static bool read_decoded(struct source *source, char *buffer, size_t capacity, size_t *count,
+                         struct error *err)
+{
+    struct decoder *decoder = (struct decoder *)source;
+    struct error failure;
+
+    *count = 0;
+    if (!decoder->failure.kind &&
+        !decoder->codec->decode(decoder->state, &decoder->input, buffer, capacity, count, &failure))
+        decoder->failure = failure;
+    if (*count || !decoder->failure.kind)
+        return true;
+    *err = decoder->failure;
+    return false;
+}
+
+static void close_decoder(struct source *source)
+{
+    struct decoder *decoder = (struct decoder *)source;
+
+    decoder->codec->release(decoder->state);
+    free(decoder->state);
+    free(decoder->input.buffer);
+    source_close(decoder->input.source);
+}
+
+static const struct codec *recognise(struct str head)
+{
+    for (size_t i = 0; i < COUNT_OF(codecs); i++)
+        if (codecs[i]->recognises(head))
+            return codecs[i];
+    return NULL;
+}
+
+struct source *codec_open(struct source *source, struct error *err)
+{
+    /* People gzip logs that Spark had compressed already. */
+    for (int layer = 0; layer < MAX_LAYERS; layer++) {
+        struct str head;
+
+        if (!source_peek(source, &head, err)) {
+            source_close(source);
+            return NULL;
+        }
+
+        const struct codec *codec = recognise(head);
+
+        if (!codec)
+            break;
+
+        struct decoder *decoder = xmalloc(sizeof(*decoder));
+
+        *decoder = (struct decoder){ .source = { read_decoded, close_decoder },
+                                     .codec = codec,
+                                     .state = xcalloc(1, codec->state_bytes),
+                                     .input.source = source };
+        source = &decoder->source;
+    }
+    return source;
+}

@@ -1,0 +1,200 @@
+// The only C++ in the program: a C face on simdjson's tree, for its versions 3 and 4.
+#define SIMDJSON_DEVELOPMENT_CHECKS 0
+#include <simdjson.h>
+
+#include <cmath>
+#include <cstring>
+
+#define _Noreturn [[noreturn]]
+extern "C" {
+#include "base/memory.h"
+#include "io/json.h"
+#include "io/json_repair.h"
+}
+
+namespace dom = simdjson::dom;
+
+struct json_parser {
+    dom::parser parser;
+    struct buf copy;
+};
+
+namespace
+{
+
+// simdjson's elements and iterators are all a document and a position on its tape.
+template <typename To, typename From> To same_bits(const From &from)
+{
+    static_assert(sizeof(To) == sizeof(From), "simdjson changed the size of its references");
+    To to;
+    std::memcpy(static_cast<void *>(&to), static_cast<const void *>(&from), sizeof(to));
+    return to;
+}
+
+template <typename Type> bool get_as(struct json value, Type &result)
+{
+    return value.document && same_bits<dom::element>(value).get(result) == simdjson::SUCCESS;
+}
+
+template <typename Container> struct json_cursor cursor_over(struct json value)
+{
+    Container container;
+    if (!get_as(value, container))
+        return {};
+    return { same_bits<struct json>(container.begin()), same_bits<struct json>(container.end()) };
+}
+
+simdjson::error_code parse(struct json_parser *parser, struct str text, struct json *root)
+{
+    dom::element element;
+    simdjson::error_code code = simdjson::SUCCESS;
+
+    // Doubling spares a log of ever longer lines an allocation for each.
+    if (text.size > parser->parser.capacity())
+        code = parser->parser.allocate(MAX(text.size, MIN(2 * parser->parser.capacity(), 1U << 26)),
+                                       JSON_MAX_DEPTH);
+    if (!code)
+        code = parser->parser.parse(text.data, text.size, false).get(element);
+    if (code == simdjson::MEMALLOC)
+        out_of_memory();
+    *root = code ? json{} : same_bits<struct json>(element);
+    return code;
+}
+
+struct str padded_copy(struct json_parser *parser)
+{
+    std::memset(buf_reserve(&parser->copy, simdjson::SIMDJSON_PADDING), 0,
+                simdjson::SIMDJSON_PADDING);
+    return buf_str(&parser->copy);
+}
+
+bool parse_or_repair(struct json_parser *parser, struct str padded, struct str original,
+                     struct json *root, struct error *err)
+{
+    simdjson::error_code code = parse(parser, padded, root);
+
+    if (code == simdjson::UTF8_ERROR || code == simdjson::STRING_ERROR) {
+        parser->copy.size = 0;
+        json_repair_text(&parser->copy, original);
+        code = parse(parser, padded_copy(parser), root);
+    }
+    if (code == simdjson::DEPTH_ERROR)
+        return error_set(err, ERROR_BAD_INPUT, "the JSON nests deeper than the limit of %d",
+                         JSON_MAX_DEPTH);
+    return !code || error_set(err, ERROR_BAD_INPUT, "not valid JSON");
+}
+
+} // namespace
+
+struct json_parser *json_parser_new(void)
+{
+    return new json_parser{};
+}
+
+void json_parser_free(struct json_parser *parser)
+{
+    if (parser)
+        buf_release(&parser->copy);
+    delete parser;
+}
+
+bool json_parse(struct json_parser *parser, struct str text, struct json *root, struct error *err)
+{
+    parser->copy.size = 0;
+    buf_add(&parser->copy, text);
+    return parse_or_repair(parser, padded_copy(parser), text, root, err);
+}
+
+bool json_parse_padded(struct json_parser *parser, struct str text, struct json *root,
+                       struct error *err)
+{
+    return parse_or_repair(parser, text, text, root, err);
+}
+
+struct json json_member(struct json object, struct str key)
+{
+    dom::object members;
+    dom::element value;
+
+    if (!get_as(object, members) || members.at_key({ key.data, key.size }).get(value))
+        return {};
+    return same_bits<struct json>(value);
+}
+
+bool json_is_object(struct json value)
+{
+    dom::object members;
+    return get_as(value, members);
+}
+
+bool json_is_true(struct json value)
+{
+    bool truth = false;
+    return get_as(value, truth) && truth;
+}
+
+bool json_is_false(struct json value)
+{
+    bool truth = false;
+    return get_as(value, truth) && !truth;
+}
+
+int64_t json_int(struct json value)
+{
+    int64_t number = 0;
+    return get_as(value, number) ? number : INT_NULL;
+}
+
+double json_real(struct json value)
+{
+    double number = 0;
+    return get_as(value, number) ? number : REAL_NULL;
+}
+
+struct str json_str(struct json value)
+{
+    std::string_view text;
+    return get_as(value, text) ? str{ text.data(), text.size() } : str{};
+}
+
+size_t json_count(struct json array)
+{
+    dom::array elements;
+    return get_as(array, elements) ? elements.size() : 0;
+}
+
+struct json_cursor json_elements(struct json array)
+{
+    return cursor_over<dom::array>(array);
+}
+
+bool json_next_element(struct json_cursor *cursor, struct json *element)
+{
+    if (cursor->next.position == cursor->end.position)
+        return false;
+
+    auto next = same_bits<dom::array::iterator>(cursor->next);
+
+    *element = same_bits<struct json>(*next);
+    cursor->next = same_bits<struct json>(++next);
+    return true;
+}
+
+struct json_cursor json_members(struct json object)
+{
+    return cursor_over<dom::object>(object);
+}
+
+bool json_next_member(struct json_cursor *cursor, struct str *key, struct json *value)
+{
+    if (cursor->next.position == cursor->end.position)
+        return false;
+
+    auto next = same_bits<dom::object::iterator>(cursor->next);
+    std::string_view name = next.key();
+
+    *key = { name.data(), name.size() };
+    *value = same_bits<struct json>(next.value());
+    cursor->next = same_bits<struct json>(++next);
+    return true;
+}

@@ -1,0 +1,37 @@
+/* Splits a source into lines. A reader belongs to one thread at a time. */
+#pragma once
+
+#include "io/source.h"
+
+enum {
+    LINE_MAX_BYTES = 1 << 30,
+    LINE_PADDING_BYTES = 128, /* readable bytes after any block or line, for vector loads */
+};
+
+struct line_reader;
+
+struct line_reader_options {
+    size_t max_line_bytes; /* 0 selects LINE_MAX_BYTES; a longer line is an error */
+    bool read_ahead;       /* read and decompress on a second thread, once the input proves long */
+};
+
+enum line_status { LINE_READY, LINE_END, LINE_FAILED };
+
+/* Takes `source`. Accepts NULL and returns it, so calls can be chained. */
+struct line_reader *line_reader_new(struct source *source, struct line_reader_options options);
+/* The lines of a location's text: see text_open. */
+struct line_reader *line_reader_open(const char *path, struct line_reader_options options,
+                                     struct error *err);
+void line_reader_free(struct line_reader *reader); /* accepts NULL */
+
+/*
+ * `*line` has no line end (LF, CRLF or, in a file without LF, CR) and stays valid until the next
+ * call. Everything before a failure is delivered first.
+ */
+enum line_status line_reader_next(struct line_reader *reader, struct str *line, struct error *err);
+/* Of the line that line_reader_next gave last, from 1. */
+size_t line_reader_line_number(const struct line_reader *reader);
+
+/* For callers that find line ends themselves: many whole lines. Only the last may lack its LF. */
+enum line_status line_reader_next_block(struct line_reader *reader, struct str *block,
+                                        struct error *err);

@@ -1,0 +1,138 @@
+#include "io/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "io/path.h"
+
+struct output {
+    int descriptor;
+    char *path;
+    char *hidden_path; /* NULL when the target is written directly */
+};
+
+bool write_fully(int descriptor, struct str bytes)
+{
+    while (bytes.size) {
+        ssize_t written = write(descriptor, bytes.data, bytes.size);
+
+        if (written < 0 && errno != EINTR)
+            return false;
+        bytes = str_skip(bytes, (size_t)MAX(written, 0));
+    }
+    return true;
+}
+
+static int open_hidden(struct output *output)
+{
+    struct str path = str_of(output->path);
+
+    if (asprintf(&output->hidden_path, "%.*s/.%.*s.%llx.partial", STR_ARG(path_folder(path)),
+                 STR_ARG(str_head(path_name(path), 200)),
+                 (unsigned long long)clock_epoch_ns() + (uintptr_t)output) < 0)
+        out_of_memory();
+    return open(output->hidden_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+}
+
+struct output *output_open(const char *path, struct error *err)
+{
+    struct output *output = xcalloc(1, sizeof(*output));
+    struct stat status;
+    bool exists = lstat(path, &status) == 0;
+
+    /* A link stays a link: its target is what gets replaced. */
+    if (exists && S_ISLNK(status.st_mode) && stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        output->path = realpath(path, NULL);
+    if (!output->path && !(output->path = strdup(path)))
+        out_of_memory();
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+        output->descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    else if (exists && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
+        output->descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    else
+        output->descriptor = open_hidden(output);
+    if (output->descriptor < 0) {
+        error_from_errno(err, "cannot write %s", path);
+        output_discard(output);
+        return NULL;
+    }
+    if (exists && output->hidden_path && S_ISREG(status.st_mode))
+        fchmod(output->descriptor, status.st_mode & 0777);
+    return output;
+}
+
+bool output_write(struct output *output, struct str bytes, struct error *err)
+{
+    return write_fully(output->descriptor, bytes) ||
+           error_from_errno(err, "cannot write %s", output->path);
+}
+
+const char *output_working_path(const struct output *output)
+{
+    if (output->hidden_path)
+        return output->hidden_path;
+    return strcmp(output->path, "-") == 0 ? "/dev/stdout" : output->path;
+}
+
+bool output_commit(struct output *output, struct error *err)
+{
+    /* Network file systems report a full disk only on close. */
+    bool ok = close(output->descriptor) == 0 &&
+              (!output->hidden_path || rename(output->hidden_path, output->path) == 0);
+
+    output->descriptor = -1;
+    if (!ok)
+        error_from_errno(err, "cannot write %s", output->path);
+    if (!ok && output->hidden_path)
+        unlink(output->hidden_path);
+    output_discard(output);
+    return ok;
+}
+
+void output_discard(struct output *output)
+{
+    if (!output)
+        return;
+    if (output->descriptor >= 0) {
+        close(output->descriptor);
+        if (output->hidden_path)
+            unlink(output->hidden_path);
+    }
+    free(output->hidden_path);
+    free(output->path);
+    free(output);
+}
+
+bool output_write_file(const char *path, struct str bytes, struct error *err)
+{
+    struct output *output = output_open(path, err);
+
+    if (output && output_write(output, bytes, err))
+        return output_commit(output, err);
+    output_discard(output);
+    return false;
+}
+
+int open_scratch_file(struct error *err)
+{
+    const char *folder = getenv("TMPDIR");
+    char path[4096];
+
+    if (!folder || !*folder)
+        folder = "/tmp";
+    snprintf(path, sizeof(path), "%s/flockprof-XXXXXX", folder);
+
+    int descriptor = mkostemp(path, O_CLOEXEC);
+
+    if (descriptor < 0)
+        error_from_errno(err, "cannot create a temporary file in %s (set TMPDIR to move it)",
+                         folder);
+    else
+        unlink(path);
+    return descriptor;
+}

@@ -1,0 +1,148 @@
+#include "io/text.h"
+
+#include <errno.h>
+#include <iconv.h>
+
+#include "base/buf.h"
+#include "base/memory.h"
+#include "io/codec.h"
+
+#define UTF8_MARK "\xef\xbb\xbf"
+
+struct utf16_source {
+    struct source source;
+    iconv_t converter;
+    struct codec_input input;
+    struct buf converted;
+    struct str undelivered;
+};
+
+static bool convert_more(struct utf16_source *text, struct error *err)
+{
+    enum { UNIT_BYTES = 2, PAIR_BYTES = 4 };
+    struct codec_input *input = &text->input;
+
+    if (!codec_input_fill(input, PAIR_BYTES, err))
+        return false;
+
+    char *in = (char *)input->pending.data;
+    size_t in_left = input->pending.size, room = in_left * 2 + 8;
+    char *start = buf_reserve(&text->converted, room), *out = start;
+
+    if (in_left && iconv(text->converter, &in, &in_left, &out, &room) == (size_t)-1 &&
+        (errno == EILSEQ || input->ended)) {
+        out = stpcpy(out, "\xef\xbf\xbd"); /* half a pair becomes U+FFFD */
+        in_left -= MIN(in_left, UNIT_BYTES);
+    }
+    input->pending = str_skip(input->pending, input->pending.size - in_left);
+    text->undelivered = (struct str){ start, (size_t)(out - start) };
+    return true;
+}
+
+static bool read_utf16(struct source *source, char *buffer, size_t capacity, size_t *count,
+                       struct error *err)
+{
+    struct utf16_source *text = (struct utf16_source *)source;
+
+    if (!text->undelivered.size && !convert_more(text, err))
+        return false;
+    *count = MIN(capacity, text->undelivered.size);
+    memcpy(buffer, text->undelivered.data, *count);
+    text->undelivered = str_skip(text->undelivered, *count);
+    return true;
+}
+
+static void close_utf16(struct source *source)
+{
+    struct utf16_source *text = (struct utf16_source *)source;
+
+    iconv_close(text->converter);
+    buf_release(&text->converted);
+    free(text->input.buffer);
+    source_close(text->input.source);
+}
+
+/* By the mark, or by the zero bytes of two ASCII characters. NULL for anything else. */
+static const char *utf16_encoding(struct str head)
+{
+    const char *bytes = head.data;
+
+    if (head.size < 4)
+        return NULL;
+    if (str_starts_with(head, "\xff\xfe") || (bytes[0] && !bytes[1] && bytes[2] && !bytes[3]))
+        return "UTF-16LE";
+    if (str_starts_with(head, "\xfe\xff") || (!bytes[0] && bytes[1] && !bytes[2] && bytes[3]))
+        return "UTF-16BE";
+    return NULL;
+}
+
+static bool convert_to_utf8(struct source **source, const char *encoding, struct error *err)
+{
+    iconv_t converter = iconv_open("UTF-8", encoding);
+
+    if (converter == (iconv_t)-1)
+        return error_from_errno(err, "cannot convert from %s; save the file as UTF-8", encoding);
+
+    struct utf16_source *text = xmalloc(sizeof(*text));
+
+    *text = (struct utf16_source){ { read_utf16, close_utf16 }, converter, { *source } };
+    *source = &text->source;
+    return true;
+}
+
+struct source *text_open(struct source *source, struct error *err)
+{
+    struct str head;
+
+    if (!source || !(source = codec_open(source, err)))
+        return NULL;
+
+    bool ok = source_peek(source, &head, err);
+
+    if (ok && utf16_encoding(head))
+        ok = convert_to_utf8(&source, utf16_encoding(head), err) && source_peek(source, &head, err);
+    if (!ok) {
+        source_close(source);
+        return NULL;
+    }
+    str_strip_prefix(&source->peeked, UTF8_MARK);
+    return source;
+}
+
+const char *text_guess_kind(struct str head)
+{
+    static const struct {
+        const char *start, *kind;
+    } signatures[] = {
+        { "%PDF", "a PDF document" },
+        { "\x89PNG", "a PNG picture" },
+        { "\xff\xd8\xff", "a JPEG picture" },
+        { "\177ELF", "a program" },
+        { "PAR1", "a Parquet file" },
+        { "ORC", "an ORC file" },
+        { "Obj\001", "an Avro file" },
+        { "Avro-", "a MapReduce job history file" },
+        { "SQLite format 3", "an SQLite database" },
+        { "PK\003\004", "a zip archive" },
+        { "BZh", "bzip2 data (unpack it with bunzip2)" },
+        { "\3757zXZ", "xz data (unpack it with unxz)" },
+        { "\x04\x22\x4d\x18", "the output of the lz4 command (unpack it with lz4 -d)" },
+        { "version https://git-lfs", "a Git LFS pointer (fetch the file with git lfs pull)" },
+        { "<", "HTML or XML" },
+        { "{", "JSON" },
+        { "[", "JSON" },
+    };
+    struct str text = str_trim(head);
+
+    for (size_t i = 0; i < COUNT_OF(signatures); i++)
+        if (str_starts_with(head, signatures[i].start) ||
+            str_starts_with(text, signatures[i].start))
+            return signatures[i].kind;
+    if (str_starts_with(str_skip(head, 257), "ustar"))
+        return "a tar archive (unpack it with tar xf)";
+    if (head.size && memchr(head.data, 0, head.size))
+        return "binary data";
+    if (str_contains(head, " INFO ") || str_contains(head, " WARN "))
+        return "a program's text log, such as a driver's output";
+    return text.size ? "plain text" : "empty";
+}

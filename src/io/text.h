@@ -1,0 +1,13 @@
+/* Text files as people save them. */
+#pragma once
+
+#include "io/source.h"
+
+/*
+ * Takes `source` and returns its text: decompressed, without a byte-order mark, and with UTF-16
+ * turned into UTF-8. On failure the source is closed. Accepts NULL, so calls can be chained.
+ */
+struct source *text_open(struct source *source, struct error *err);
+
+/* What a file with this beginning seems to be, for "it seems to be %s": "a PDF document". */
+const char *text_guess_kind(struct str head);
