@@ -1,0 +1,47 @@
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/help.h"
+#include "io/path.h"
+
+static const struct command *find_command(struct str name)
+{
+    for (const struct command *const *command = commands; *command; command++)
+        if (str_is(name, (*command)->name))
+            return *command;
+    return NULL;
+}
+
+static int refuse_command(struct str name)
+{
+    struct suggestion nearest = { .typed = name };
+
+    for (const struct command *const *command = commands; *command; command++)
+        suggestion_consider(&nearest, (*command)->name);
+    if (!name.size)
+        console_error("a command is needed, such as 'flockprof report LOG'");
+    else if (nearest.best)
+        console_error("unknown command '%s'; did you mean '%s'?", name.data, nearest.best);
+    else
+        console_error("unknown command '%s'", name.data);
+    console_status("See 'flockprof --help'.");
+    return EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    const struct command *command = find_command(path_name(str_of(argv[0])));
+    struct str word = argc > 1 ? str_of(argv[1]) : STR_NULL;
+
+    if (command && command->has_link)
+        return command_run(command, argc, argv);
+    if (str_is(word, "--version"))
+        return console_print(STR("flockprof " FLOCKPROF_VERSION "\n"));
+    if (str_is(word, "--help") || str_is(word, "-h") || str_is(word, "help")) {
+        if (argc <= 2)
+            return help_print_overview();
+        command = find_command(str_of(argv[2]));
+        return command ? help_print_command(command) : refuse_command(str_of(argv[2]));
+    }
+    command = find_command(word);
+    return command ? command_run(command, argc - 1, argv + 1) : refuse_command(word);
+}

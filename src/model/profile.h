@@ -1,0 +1,28 @@
+/*
+ * The joined profile: all the evidence about one job. Every time in it is on one clock, the wall
+ * clock of the machine that recorded, since the epoch. Evidence that is absent is NULL or empty.
+ */
+#pragma once
+
+#include "base/str.h"
+
+struct profile {
+    struct arena arena; /* holds everything below */
+
+    /* Known for a job that `flockprof run` recorded. The command has its secrets hidden. */
+    struct str command;
+    int64_t start_ns, end_ns, exit_status;
+
+    ARRAY(struct spark_app *) apps;           /* spark/app.h */
+    ARRAY(struct node *) nodes;               /* model/node.h */
+    struct stacks *stacks;                    /* model/stacks.h */
+    struct traffic *traffic;                  /* model/traffic.h */
+    ARRAY(struct cray_report *) cray_reports; /* craypat/report.h */
+
+    /* What the user should know of the evidence: what is cut, skipped or missing, and why. */
+    struct str_list notes;
+};
+
+struct profile *profile_new(void);
+void profile_free(struct profile *profile); /* accepts NULL */
+void profile_note(struct profile *profile, const char *format, ...) PRINTF_LIKE(2);

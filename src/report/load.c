@@ -1,0 +1,70 @@
+#include "report/load.h"
+
+#include <unistd.h>
+
+#include "base/secrets.h"
+#include "io/output.h"
+#include "io/text.h"
+
+/* The first that recognises an input loads it. Each is a file input_NAME.c. */
+static const struct input_kind *const input_kinds[] = {
+    NULL,
+};
+
+/* Recognising and loading both read the input, so a pipe is first copied to a scratch file. */
+static bool keep_stream(struct arena *arena, struct input *input, int *scratch, struct error *err)
+{
+    struct source *source = location_open(input->location.path.data, err);
+    bool ok = source && (*scratch = open_scratch_file(err)) >= 0;
+    char buffer[1 << 16];
+
+    for (size_t count = 1; ok && count;)
+        ok = source_read(source, buffer, sizeof(buffer), &count, err) &&
+             (write_fully(*scratch, (struct str){ buffer, count }) ||
+              error_from_errno(err, "cannot keep a temporary copy"));
+    source_close(source);
+    input->location.path = str_format(arena, "/proc/self/fd/%d", *scratch);
+    input->location.is_stream = false;
+    return ok;
+}
+
+static bool look_inside(struct arena *arena, struct input *input, struct error *err)
+{
+    if (input->location.is_folder)
+        return location_list(arena, input->location.path.data, &input->entries, err);
+
+    struct source *source = text_open(location_open(input->location.path.data, err), err);
+    bool ok = source && source_peek(source, &input->head, err);
+
+    input->head = str_copy(arena, input->head);
+    source_close(source);
+    return ok;
+}
+
+static bool load_input(struct profile *profile, const struct input *input, struct error *err)
+{
+    for (const struct input_kind *const *kind = input_kinds; *kind; kind++)
+        if ((*kind)->recognises(input))
+            return (*kind)->load(profile, input, err);
+    return error_set(
+        err, ERROR_BAD_INPUT, "it seems to be %s; `flockprof report --help` lists what can be read",
+        input->location.is_folder ? "a folder of other files" : text_guess_kind(input->head));
+}
+
+bool profile_load(struct profile *profile, const char *path, struct error *err)
+{
+    struct arena arena = { 0 };
+    struct input input = { .given = strcmp(path, "-") == 0 ? STR("standard input")
+                                                           : secrets_hide(&arena, str_of(path)) };
+    int scratch = -1;
+    bool ok = location_stat(&arena, path, &input.location, err) &&
+              (!input.location.is_stream || keep_stream(&arena, &input, &scratch, err)) &&
+              look_inside(&arena, &input, err) && load_input(profile, &input, err);
+
+    if (!ok)
+        error_wrap(err, "%.*s", STR_ARG(input.given));
+    if (scratch >= 0)
+        close(scratch);
+    arena_release(&arena);
+    return ok;
+}

@@ -1,0 +1,48 @@
+#include "report/sections.h"
+
+#include "io/json_writer.h"
+
+enum { JSON_VERSION = 1 };
+
+/* In the order in which they are shown. */
+static const struct section *const sections[] = {
+    NULL,
+};
+
+void report_summarise(struct screen *screen, const struct profile *profile)
+{
+    for (const struct section *const *section = sections; *section; section++)
+        if ((*section)->summarise)
+            (*section)->summarise(screen, profile);
+}
+
+void report_write_json(struct buf *out, const struct profile *profile)
+{
+    static const char *const fixed_lists[] = { "applications", "nodes", "findings" };
+
+    json_open_object(out, NULL);
+    json_put_int(out, "version", JSON_VERSION);
+    for (const struct section *const *section = sections; *section; section++)
+        if ((*section)->write_json)
+            (*section)->write_json(out, profile);
+    for (size_t i = 0; i < COUNT_OF(fixed_lists); i++) {
+        json_open_array(out, fixed_lists[i]);
+        json_close_array(out);
+    }
+    json_open_array(out, "notes");
+    ARRAY_EACH(note, &profile->notes)
+        json_put_str(out, NULL, *note);
+    json_close_array(out);
+    json_close_object(out);
+    buf_add_char(out, '\n');
+}
+
+struct table_list report_tables(struct arena *arena, const struct profile *profile)
+{
+    struct table_list tables = { 0 };
+
+    for (const struct section *const *section = sections; *section; section++)
+        if ((*section)->add_tables)
+            (*section)->add_tables(&tables, arena, profile);
+    return tables;
+}
