@@ -1,0 +1,141 @@
+#include "model/metric.h"
+
+#define PERCENT UNIT_PERCENT, "%"
+#define CORES UNIT_NONE, "cores"
+#define NUMBER UNIT_NONE, "count"
+#define RATE UNIT_COUNT, "per second"
+#define BYTES UNIT_BYTES, "bytes"
+#define FLOW UNIT_BYTES_PER_SECOND, "bytes/s"
+#define MILLISECONDS UNIT_MS, "ms"
+
+/* clang-format off */
+static const struct metric_info metrics[METRIC_COUNT] = {
+    [METRIC_CPU_BUSY] = { "cpu_busy_percent", "CPU busy", PERCENT,
+        "User, nice and system time together" },
+    [METRIC_CPU_USER] = { "cpu_user_percent", "User", PERCENT,
+        "Time in programs, guests included" },
+    [METRIC_CPU_NICE] = { "cpu_nice_percent", "Nice", PERCENT,
+        "Time in programs of lowered priority" },
+    [METRIC_CPU_SYSTEM] = { "cpu_system_percent", "System", PERCENT,
+        "Time in the kernel, interrupts included" },
+    [METRIC_CPU_IOWAIT] = { "cpu_iowait_percent", "I/O wait", PERCENT,
+        "Idle time while disk I/O was outstanding" },
+    [METRIC_CPU_STEAL] = { "cpu_steal_percent", "Steal", PERCENT,
+        "Time that the hypervisor gave to other guests" },
+    [METRIC_CPU_CORES] = { "cpu_cores", "CPU", CORES,
+        "CPU seconds used a second" },
+    [METRIC_JOB_CPU_CORES] = { "job_cpu_cores", "Job CPU", CORES,
+        "CPU used by the job's processes" },
+    [METRIC_FOREIGN_CPU_CORES] = { "foreign_cpu_cores", "Foreign CPU", CORES,
+        "CPU used by programs that are not part of the job" },
+
+    [METRIC_RUNNING] = { "running_threads", "Runnable", NUMBER,
+        "Threads that run or wait for a CPU" },
+    [METRIC_BLOCKED] = { "blocked_threads", "Blocked", NUMBER,
+        "Threads that wait for disk I/O" },
+    [METRIC_CONTEXT_SWITCHES] = { "context_switches_per_second", "Context switches", RATE,
+        "Switches between threads, on all CPUs" },
+    [METRIC_INTERRUPTS] = { "interrupts_per_second", "Interrupts", RATE,
+        "Hardware interrupts, on all CPUs" },
+    [METRIC_MAP_TASKS] = { "map_tasks", "Map tasks", NUMBER,
+        "Hadoop map task JVMs" },
+    [METRIC_REDUCE_TASKS] = { "reduce_tasks", "Reduce tasks", NUMBER,
+        "Hadoop reduce task JVMs" },
+
+    [METRIC_MEMORY_USED] = { "memory_used_bytes", "Used", BYTES,
+        "Memory in use, without buffers and cache; of a process, its resident memory" },
+    [METRIC_MEMORY_BUFFERS] = { "memory_buffers_bytes", "Buffers", BYTES,
+        "Cached disk blocks" },
+    [METRIC_MEMORY_CACHED] = { "memory_cached_bytes", "Cached", BYTES,
+        "Cached files and the kernel's slab caches" },
+    [METRIC_MEMORY_FREE] = { "memory_free_bytes", "Free", BYTES,
+        "Memory that holds nothing", .peaks_low = true },
+    [METRIC_MEMORY_AVAILABLE] = { "memory_available_bytes", "Available", BYTES,
+        "Memory that programs could get without swapping", .peaks_low = true },
+    [METRIC_MEMORY_DIRTY] = { "memory_dirty_bytes", "Dirty", BYTES,
+        "Data that waits to be written to disk" },
+    [METRIC_MEMORY_PERCENT] = { "memory_used_percent", "Memory used", PERCENT,
+        "Used memory as a share of all memory" },
+    [METRIC_SWAP_USED] = { "swap_used_bytes", "Swap used", BYTES,
+        "Swap space in use" },
+
+    [METRIC_PAGE_IN] = { "paged_in_bytes_per_second", "Paged in", FLOW,
+        "Data read from disk into memory" },
+    [METRIC_PAGE_OUT] = { "paged_out_bytes_per_second", "Paged out", FLOW,
+        "Data written from memory to disk" },
+    [METRIC_FAULTS] = { "faults_per_second", "Page faults", RATE,
+        "Minor and major page faults" },
+    [METRIC_MAJOR_FAULTS] = { "major_faults_per_second", "Major faults", RATE,
+        "Page faults that had to wait for a disk" },
+    [METRIC_SWAP_IN] = { "swapped_in_bytes_per_second", "Swapped in", FLOW,
+        "Memory read back from swap space" },
+    [METRIC_SWAP_OUT] = { "swapped_out_bytes_per_second", "Swapped out", FLOW,
+        "Memory moved to swap space" },
+    [METRIC_DIRECT_SCANS] = { "direct_scans_per_second", "Direct reclaim", RATE,
+        "Pages that programs had to scan themselves to find free memory" },
+    [METRIC_OOM_KILLS] = { "oom_kills_per_second", "OOM kills", RATE,
+        "Processes that the kernel killed for lack of memory" },
+
+    [METRIC_DISK_READ] = { "disk_read_bytes_per_second", "Read", FLOW,
+        "Data read from disk" },
+    [METRIC_DISK_WRITE] = { "disk_written_bytes_per_second", "Written", FLOW,
+        "Data written to disk" },
+    [METRIC_DISK_READS] = { "disk_reads_per_second", "Reads", RATE,
+        "Read requests completed" },
+    [METRIC_DISK_WRITES] = { "disk_writes_per_second", "Writes", RATE,
+        "Write requests completed" },
+    [METRIC_DISK_WAIT] = { "disk_wait_ms", "Wait", MILLISECONDS,
+        "Mean time of a request, queueing included (iostat's await)" },
+    [METRIC_DISK_SERVICE] = { "disk_service_ms", "Service time", MILLISECONDS,
+        "Busy time for each request (iostat's svctm)" },
+    [METRIC_DISK_QUEUE] = { "disk_queue", "Queue", NUMBER,
+        "Mean number of requests in progress" },
+    [METRIC_DISK_BUSY] = { "disk_busy_percent", "Disk busy", PERCENT,
+        "Time with a request in progress; of a node, on its busiest disk" },
+
+    [METRIC_NET_RECEIVED] = { "net_received_bytes_per_second", "Received", FLOW,
+        "Data received" },
+    [METRIC_NET_SENT] = { "net_sent_bytes_per_second", "Sent", FLOW,
+        "Data sent" },
+    [METRIC_NET_PACKETS_RECEIVED] = { "net_received_packets_per_second", "Packets received", RATE,
+        "Packets received" },
+    [METRIC_NET_PACKETS_SENT] = { "net_sent_packets_per_second", "Packets sent", RATE,
+        "Packets sent" },
+    [METRIC_NET_DROPS] = { "net_drops_per_second", "Drops", RATE,
+        "Packets dropped or in error, in both directions" },
+    [METRIC_NET_BUSY] = { "net_busy_percent", "Link busy", PERCENT,
+        "The busier direction as a share of the link's speed; of a node, on its busiest link" },
+    [METRIC_INFINIBAND_RECEIVED] = { "infiniband_received_bytes_per_second", "InfiniBand received",
+        FLOW, "Data received on all InfiniBand ports" },
+    [METRIC_INFINIBAND_SENT] = { "infiniband_sent_bytes_per_second", "InfiniBand sent",
+        FLOW, "Data sent on all InfiniBand ports" },
+
+    [METRIC_PRESSURE_CPU] = { "pressure_cpu_percent", "CPU pressure", PERCENT,
+        "Time in which some thread waited for a CPU" },
+    [METRIC_PRESSURE_MEMORY] = { "pressure_memory_percent", "Memory pressure", PERCENT,
+        "Time in which some thread waited for memory" },
+    [METRIC_PRESSURE_MEMORY_FULL] = { "pressure_memory_full_percent", "Memory stall", PERCENT,
+        "Time in which all busy threads waited for memory" },
+    [METRIC_PRESSURE_IO] = { "pressure_io_percent", "I/O pressure", PERCENT,
+        "Time in which some thread waited for I/O" },
+    [METRIC_PRESSURE_IO_FULL] = { "pressure_io_full_percent", "I/O stall", PERCENT,
+        "Time in which all busy threads waited for I/O" },
+
+    [METRIC_THROTTLED_PERIODS] = { "throttled_periods_percent", "Throttled", PERCENT,
+        "Quota periods in which the cgroup ran out of CPU" },
+    [METRIC_THROTTLED_CORES] = { "throttled_cores", "Throttled CPU", CORES,
+        "Seconds a second that the quota held work back, summed over CPUs" },
+
+    [METRIC_CYCLES] = { "cycles_per_second", "Cycles", RATE,
+        "CPU cycles, from the hardware counters" },
+    [METRIC_INSTRUCTIONS] = { "instructions_per_second", "Instructions", RATE,
+        "Instructions retired, from the hardware counters" },
+    [METRIC_CACHE_MISSES] = { "cache_misses_per_second", "Cache misses", RATE,
+        "Misses in the last cache level, from the hardware counters" },
+};
+/* clang-format on */
+
+const struct metric_info *metric_info(enum metric metric)
+{
+    return &metrics[metric];
+}

@@ -1,0 +1,102 @@
+#include "model/node.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+struct node *node_new(struct profile *profile, struct str name)
+{
+    struct node *node = ARENA_NEW(&profile->arena, struct node);
+
+    *node = (struct node){
+        .name = str_copy(&profile->arena, name),
+        .facts = { .cpu_count = INT_NULL,
+                   .numa_nodes = INT_NULL,
+                   .memory_bytes = INT_NULL,
+                   .swap_bytes = INT_NULL },
+        .interval_ns = INT_NULL,
+        .timeline.samples_per_point = 1,
+        .agent_cpu_seconds = REAL_NULL,
+        .agent_peak_bytes = INT_NULL,
+    };
+    *ARRAY_PUSH(&profile->arena, &profile->nodes) = node;
+    return node;
+}
+
+/* `node1` from `op@node1.example.org:2222`. An address stays whole. */
+static struct str first_label(struct str name)
+{
+    name = str_before(str_or(str_after(name, "@"), name), ":");
+
+    struct str last = str_skip(name, str_find_last(name, '.') + 1);
+
+    return last.size && isdigit((unsigned char)last.data[0]) ? name : str_before(name, ".");
+}
+
+static bool same_label(struct str a, struct str b)
+{
+    a = first_label(a);
+    b = first_label(b);
+    return a.size && a.size == b.size && strncasecmp(a.data, b.data, a.size) == 0;
+}
+
+static int match_strength(const struct node *node, struct str host)
+{
+    if (str_equals(node->name, host))
+        return 3;
+    if (str_equals(node->facts.host_name, host))
+        return 2;
+    return same_label(node->name, host) || same_label(node->facts.host_name, host);
+}
+
+const struct node *node_find(const struct profile *profile, struct str host)
+{
+    const struct node *found = NULL;
+    int best = 0;
+
+    if (!host.size)
+        return NULL;
+    ARRAY_EACH(node, &profile->nodes) {
+        int strength = match_strength(*node, host);
+
+        if (strength >= best)
+            found = strength > best ? *node : NULL;
+        best = MAX(best, strength);
+    }
+    return found;
+}
+
+struct period node_period(const struct node *node)
+{
+    const struct timeline *points = &node->timeline;
+
+    if (!points->count)
+        return (struct period){ 0 };
+    return (struct period){ points->items[0].start_ns, points->items[points->count - 1].end_ns };
+}
+
+const char *role_name(enum process_role role)
+{
+    static const char *const names[ROLE_COUNT] = {
+        [ROLE_OTHER] = "other",       [ROLE_KERNEL] = "kernel",
+        [ROLE_PROFILER] = "profiler", [ROLE_SERVICE] = "service",
+        [ROLE_JOB] = "job",           [ROLE_DRIVER] = "driver",
+        [ROLE_EXECUTOR] = "executor", [ROLE_PYTHON_WORKER] = "python-worker",
+        [ROLE_MAP_TASK] = "map-task", [ROLE_REDUCE_TASK] = "reduce-task",
+        [ROLE_MPI_RANK] = "mpi-rank",
+    };
+    return names[role];
+}
+
+const char *device_kind_name(enum device_kind kind)
+{
+    static const char *const names[] = { "core", "disk", "interface", "infiniband", "cgroup" };
+
+    return names[kind];
+}
+
+const char *hot_kind_name(enum hot_kind kind)
+{
+    static const char *const names[HOT_KIND_COUNT] = { "application", "module", "function" };
+
+    return names[kind];
+}

@@ -1,0 +1,95 @@
+#include "model/series.h"
+
+const struct series *series_find(const struct series_set *set, enum metric metric)
+{
+    ARRAY_EACH(series, set)
+        if (series->metric == metric)
+            return series;
+    return NULL;
+}
+
+static bool has_point(const struct series *series, size_t point)
+{
+    return series && point >= series->first && point - series->first < series->count;
+}
+
+double series_at(const struct series *series, size_t point)
+{
+    return has_point(series, point) ? series->means[point - series->first] : REAL_NULL;
+}
+
+double series_peak_at(const struct series *series, size_t point)
+{
+    return has_point(series, point) ? series->peaks[point - series->first] : REAL_NULL;
+}
+
+size_t timeline_find(const struct timeline *timeline, int64_t time_ns)
+{
+    size_t low = 0, high = timeline->count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (timeline->items[middle].end_ns > time_ns)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+struct tally {
+    double seconds, total, peak, seconds_above;
+};
+
+static struct tally tally_period(const struct series *series, struct period period,
+                                 double threshold)
+{
+    struct tally tally = { .peak = REAL_NULL };
+
+    if (!series)
+        return tally;
+
+    const struct period *points = series->timeline->items;
+    double (*worse)(double, double) = metric_info(series->metric)->peaks_low ? fmin : fmax;
+
+    for (size_t i = MAX(series->first, timeline_find(series->timeline, period.start_ns));
+         has_point(series, i) && points[i].start_ns < period.end_ns; i++) {
+        int64_t overlap_ns =
+            MIN(points[i].end_ns, period.end_ns) - MAX(points[i].start_ns, period.start_ns);
+        double seconds = (double)overlap_ns / NS_PER_SECOND, value = series_at(series, i);
+
+        if (isnan(value) || overlap_ns <= 0)
+            continue;
+        tally.seconds += seconds;
+        tally.total += value * seconds;
+        tally.peak = worse(tally.peak, series_peak_at(series, i));
+        if (value > threshold)
+            tally.seconds_above += seconds;
+    }
+    return tally;
+}
+
+double series_mean(const struct series *series, struct period period)
+{
+    struct tally tally = tally_period(series, period, 0);
+
+    return tally.seconds > 0 ? tally.total / tally.seconds : REAL_NULL;
+}
+
+double series_peak(const struct series *series, struct period period)
+{
+    return tally_period(series, period, 0).peak;
+}
+
+double series_total(const struct series *series, struct period period)
+{
+    struct tally tally = tally_period(series, period, 0);
+
+    return tally.seconds > 0 ? tally.total : REAL_NULL;
+}
+
+double series_seconds_above(const struct series *series, struct period period, double threshold)
+{
+    return tally_period(series, period, threshold).seconds_above;
+}
