@@ -1,0 +1,142 @@
+/*
+ * Sampled call stacks from any source: the JVM agent, perf, folded text. Frames, stacks and names
+ * are interned, and samples that agree in all but their weight are added up. Memory is bounded:
+ * see STACKS_MAX_SAMPLES. To read them, see model/stacks_query.h.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "model/profile.h"
+
+enum {
+    /* Past this, samples give up first their tasks, then fine times, then threads, then stacks. */
+    STACKS_MAX_SAMPLES = 1 << 21,
+    /* Past this, a new stack is cut where it leaves the known ones. */
+    STACKS_MAX_NODES = 1 << 22,
+    STACK_EMPTY = 0, /* the root of all stacks; it has no frame */
+    NAME_UNKNOWN = 0,
+};
+
+enum frame_kind {
+    FRAME_JAVA,
+    FRAME_NATIVE,
+    FRAME_KERNEL,
+    FRAME_LABEL, /* stands for what has no stack: `[JIT compiler]`, `[no stack]` */
+};
+
+struct frame {
+    struct str function; /* `java.util.regex.Pattern.match`, `memcpy` */
+    struct str module;   /* the Java package or the library's file name; may be empty */
+    enum frame_kind kind;
+};
+
+/* A stack is its innermost frame and the stack that called it, which has a lower number. */
+struct stack_node {
+    uint32_t caller, frame;
+};
+
+/* Kinds are never added together: a JVM's time appears under cpu, wall and native alike. */
+enum sample_kind {
+    SAMPLE_CPU,        /* weight: ns of CPU */
+    SAMPLE_WALL,       /* weight: ns, running or not */
+    SAMPLE_ALLOCATION, /* weight: bytes; the innermost frame is the allocated class */
+    SAMPLE_LOCK,       /* weight: ns of waiting; the innermost frame is the monitor's class */
+    SAMPLE_NATIVE,     /* weight: ns of CPU, from perf */
+    SAMPLE_KIND_COUNT,
+};
+
+struct sample {
+    int64_t time_ns;      /* start of its bucket; INT_NULL when unknown */
+    int64_t stage, task;  /* Spark's stage and task ids; INT_NULL outside tasks */
+    uint32_t stack;       /* in `nodes` */
+    uint32_t process;     /* in `processes` */
+    uint32_t thread, app; /* the thread's name and Spark's application id: see stacks_name */
+    enum sample_kind kind;
+    int64_t count;  /* of samples or events */
+    int64_t weight; /* see sample_kind; equal to `count` where `counts_only` is set */
+};
+
+struct gc_pause {
+    int64_t start_ns, duration_ns;
+};
+
+struct heap_point {
+    int64_t time_ns, used_bytes, committed_bytes;
+};
+
+/* What the JVM agent knows of its process besides the samples. */
+struct jvm_details {
+    struct str version;
+    struct str walker; /* how stacks were taken */
+    bool biased;       /* stacks were taken at safepoints only */
+    bool ended;        /* the JVM said goodbye, so it was neither killed nor cut off */
+    int64_t interval_ns, max_heap_bytes;
+    int64_t cpu_ns; /* of the whole process while it was sampled */
+    /* CPU samples: all, without a stack, lacking the innermost frame, and lost to a full buffer. */
+    int64_t samples, failed, repaired, dropped;
+    int64_t gc_count, gc_ns, peak_heap_bytes; /* exact, even when the series are thinned */
+    ARRAY(struct gc_pause) gc_pauses;
+    ARRAY(struct heap_point) heap;
+};
+
+struct sampled_process {
+    struct str node;               /* null when unknown */
+    struct str name;               /* main class or command */
+    struct str executor;           /* Spark's executor id or `driver`; null for other processes */
+    struct str app_id;             /* null when unknown */
+    int64_t pid, start_ns, end_ns; /* INT_NULL when unknown */
+    struct jvm_details *jvm;       /* NULL for other processes */
+};
+
+struct stacks {
+    struct arena *arena;
+    ARRAY(struct frame) frames;
+    ARRAY(struct stack_node) nodes;
+    ARRAY(struct sample) samples;
+    ARRAY(struct sampled_process) processes;
+    int64_t bucket_ns; /* a second, doubled as often as memory demands */
+    /* The kind holds samples of unknown period, as folded text does, so weights are counts. */
+    bool counts_only[SAMPLE_KIND_COUNT];
+
+    /* The rest is private. */
+    size_t max_samples, max_nodes;
+    bool without_tasks, without_threads, full;
+    struct interner names, frame_keys;
+    struct int_map nodes_by_edge;
+    uint32_t *slots; /* a hash table of positions in `samples`, plus one */
+    size_t slot_count;
+};
+
+/* The profile's stacks, which are created on first use. */
+struct stacks *stacks_of(struct profile *profile);
+struct stacks *stacks_new(struct arena *arena);
+
+/* All of these copy their text. */
+uint32_t stacks_frame(struct stacks *stacks, struct str function, struct str module,
+                      enum frame_kind kind);
+/* The stack in which `caller` calls `frame`. Build from STACK_EMPTY, outermost frame first. */
+uint32_t stacks_push(struct stacks *stacks, uint32_t caller, uint32_t frame);
+uint32_t stacks_push_label(struct stacks *stacks, uint32_t caller, const char *label);
+uint32_t stacks_intern_name(struct stacks *stacks, struct str name); /* empty: NAME_UNKNOWN */
+/* Fill in the rest through `processes`, whose items move when another is added. */
+uint32_t stacks_add_process(struct stacks *stacks, struct str node, int64_t pid, struct str name);
+
+/* `time_ns` is the moment itself. Counts and weights below zero are taken as zero. */
+void stacks_add(struct stacks *stacks, struct sample sample);
+/* Lets `change` alter each sample, and adds up those that then agree. */
+void stacks_rewrite(struct stacks *stacks, void (*change)(void *context, struct sample *sample),
+                    void *context);
+
+static inline struct str stacks_name(const struct stacks *stacks, uint32_t name)
+{
+    return name == NAME_UNKNOWN ? STR_NULL : stacks->names.texts.items[name];
+}
+
+static inline const struct frame *stacks_innermost(const struct stacks *stacks, uint32_t stack)
+{
+    return stack == STACK_EMPTY ? NULL : &stacks->frames.items[stacks->nodes.items[stack].frame];
+}
+
+/* `cpu`, `wall`, `allocation`, `lock`, `native` */
+const char *sample_kind_name(enum sample_kind kind);
+bool sample_kind_from_name(struct str name, enum sample_kind *kind);
