@@ -3,22 +3,63 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
+#include "io/same_file.h"
+#include "report/formats.h"
 #include "report/sections.h"
 
 struct settings {
     bool json, strict;
+    struct str_list outputs;
 };
 
 static const struct settings defaults;
 
 static const struct option_spec options[] = {
+    OPTION(struct settings, outputs, 'o', "output", "FILE",
+           "Also write FILE, as .html, .xlsx, .pdf or .json; may be given many times"),
     OPTION(struct settings, json, 0, "json", NULL, "Print JSON instead of text"),
     OPTION(struct settings, strict, 0, "strict", NULL, "Fail when any input cannot be read"),
 };
 
+static bool check_outputs(const struct invocation *invocation, const struct str_list *outputs,
+                          struct error *err)
+{
+    ARRAY_EACH(output, outputs) {
+        if (!report_check_path(output->data, err))
+            return false;
+        ARRAY_EACH(input, &invocation->operands)
+            if (!check_not_same_file(input->data, output->data, err))
+                return false;
+    }
+    return true;
+}
+
+/* One file that cannot be written does not hold up the others. */
+static bool write_outputs(const struct profile *profile, const struct str_list *outputs)
+{
+    bool all_written = true;
+
+    ARRAY_EACH(output, outputs) {
+        struct error err = { 0 };
+
+        if (report_write_file(profile, output->data, &err)) {
+            console_status("Wrote %s", output->data);
+        } else {
+            console_error("%s", err.message);
+            all_written = false;
+        }
+    }
+    return all_written;
+}
+
 static int run(const struct invocation *invocation, const void *opaque)
 {
     const struct settings *settings = opaque;
+    struct error err = { 0 };
+
+    if (!check_outputs(invocation, &settings->outputs, &err))
+        return command_failed(invocation, &err);
+
     struct screen screen = console_screen(STDOUT_FILENO);
     bool all_usable;
     struct profile *profile =
@@ -30,20 +71,24 @@ static int run(const struct invocation *invocation, const void *opaque)
         report_write_json(&screen.text, profile);
     else
         report_summarise(&screen, profile);
-    profile_free(profile);
 
+    /* The files come first, since a reader such as `head` may close standard output. */
+    bool all_written = write_outputs(profile, &settings->outputs);
     int status = console_show(&screen);
 
-    return settings->strict && !all_usable ? EXIT_FAILED : status;
+    profile_free(profile);
+    return !all_written || (settings->strict && !all_usable) ? EXIT_FAILED : status;
 }
 
 const struct command report_command = {
     .name = "report",
     .summary = "Explain where a job's time went",
     .operands = "INPUT...",
-    .description = "Explains any input, recognised by its content: a Spark event log in any codec, "
-                   "a folder or zip of logs, or - for standard input.",
+    .description = "Explains any input, recognised by its content: a recording, a Spark event log "
+                   "in any codec, a folder or zip of logs, a PAT results folder, folded stacks, "
+                   "pat_report's output or a mosaic. Use - for standard input.",
     .examples = "flockprof report /var/log/spark/app-20240301-0007\n"
+                "flockprof report job.db -o job.html -o job.pdf\n"
                 "flockprof report --json eventLogs.zip",
     COMMAND_OPTIONS(options, defaults),
     .min_operands = 1,
