@@ -1,0 +1,65 @@
+/*
+ * A chart is described once, as data. draw.h puts it on a page or in a picture, and workbook.h
+ * makes a native chart of it. Everything that it points to lives in its maker's arena.
+ */
+#pragma once
+
+#include "table/table.h"
+
+enum chart_kind {
+    CHART_LINES,   /* series over `x` */
+    CHART_AREAS,   /* the same, stacked */
+    CHART_COLUMNS, /* series side by side, for each category */
+    CHART_BARS,    /* series stacked, in one horizontal bar for each category */
+    CHART_HEAT,    /* `heat` */
+    CHART_SPANS,   /* `spans` in lanes: a time line or a flame graph */
+};
+
+struct chart_axis {
+    struct str label;
+    enum unit unit;
+    double end; /* 0 lets the data decide */
+};
+
+struct chart_series {
+    struct str name;
+    double *values; /* `point_count` of them; REAL_NULL is a gap */
+    bool is_rest;   /* idle, free, other: drawn in grey */
+};
+
+/* Cells in rows from the top. An axis runs from 0 to its `end`, and the last cell may overhang. */
+struct chart_heat {
+    size_t columns, rows;
+    double column_size, row_size; /* of one cell, in the axes' units */
+    double *values;               /* REAL_NULL is empty */
+    struct chart_axis scale;      /* from 0 to its `end`, or logarithmic when that is 0 */
+    double grid_step;             /* lines this far apart; 0 for none */
+};
+
+struct chart_span {
+    double start, end;
+    size_t lane; /* from the top */
+    size_t series;
+    struct str label;
+};
+
+struct chart {
+    enum chart_kind kind;
+    struct str title, note;
+    struct chart_axis x, y; /* y measures the series, also in horizontal bars */
+    size_t point_count;
+    double *x_values;       /* rising */
+    struct str *categories; /* instead of x_values; optional names of lanes or of rows of heat */
+    ARRAY(struct chart_series) series;
+    struct chart_heat heat;
+    ARRAY(struct chart_span) spans; /* in `point_count` lanes; series only name their colours */
+};
+
+struct chart_list {
+    ARRAY_FIELDS(struct chart);
+};
+
+/* Adds a series of `point_count` gaps, and returns them for filling. */
+double *chart_add_series(struct chart *chart, struct arena *arena, struct str name);
+/* Whether there is anything to draw. */
+bool chart_has_data(const struct chart *chart);

@@ -1,0 +1,81 @@
+/* The text that CrayPat's pat_report prints: its facts, tables and advice, never its environment.
+ */
+#pragma once
+
+#include "io/lines.h"
+#include "table/table.h"
+
+#define CRAY_NONE SIZE_MAX
+enum { CRAY_MAX_LEVEL = 1000, CRAY_MAX_COLUMNS = 1000, CRAY_MAX_LINE_BYTES = 16 << 20 };
+
+enum cray_layout {
+    CRAY_BARS,     /* a tree, drawn with bars */
+    CRAY_CSV,      /* a tree, printed with -s show_data=csv */
+    CRAY_COUNTERS, /* blocks of metrics; a row is one value, and its label is the block's path */
+    CRAY_FLAT,     /* cells only: no levels and no labels */
+};
+
+struct cray_row {
+    size_t level;      /* 0 is the total, which some tables lack */
+    size_t parent;     /* an earlier row, or CRAY_NONE */
+    struct str label;  /* its own name, without its parents' */
+    struct str *cells; /* one for each column, as printed: see cray_number */
+};
+
+struct cray_table {
+    int64_t number; /* INT_NULL for a table inside an observation */
+    struct str title;
+    enum cray_layout layout;
+    struct str_list columns;     /* "Samp%", "Imb. Time" */
+    struct str hierarchy;        /* what the labels are: "Group/Function/PE=HIDE" */
+    ARRAY(struct cray_row) rows; /* in the printed order, which is depth first */
+    struct str printed_csv;      /* of CRAY_CSV: the lines as they came */
+};
+
+struct cray_observation {
+    struct str title, text;
+};
+
+/* Facts that the report does not give are null. */
+struct cray_report {
+    struct str name; /* of the file; whoever loads it sets this */
+    struct str version, started, system;
+    int64_t rank_count, ranks_per_node, threads_per_rank;
+    ARRAY(struct cray_table) tables;
+    ARRAY(struct cray_observation) observations;
+    struct str_list problems; /* what was skipped or cut, each with its line */
+};
+
+/* Whether any line is CrayPat's banner or the title of a table followed by its header. */
+bool cray_report_detect(const char *path);
+/* Finds the tables amid any other output. A file without one is an error. */
+struct cray_report *cray_report_read(struct arena *arena, struct line_reader *lines,
+                                     struct error *err);
+
+/* 1768 for `1,768.0` and 88.4 for `88.4%`; REAL_NULL for `--` and for text. */
+double cray_number(struct str cell);
+/* CRAY_NONE when the table has no such column. */
+size_t cray_column(const struct cray_table *table, const char *name);
+/* The level of the rows that name a "Function", "Calltree", "Caller" or "PE"; else CRAY_NONE. */
+size_t cray_level_of(const struct cray_table *table, const char *step);
+/* The row's percentage of the whole program's time, samples or bytes; REAL_NULL when not known. */
+double cray_share(const struct cray_table *table, size_t row);
+/* The first call tree or, failing that, the first table of callers; NULL without either. */
+const struct cray_table *cray_call_table(const struct cray_report *report);
+
+/* For every writer: `level` and `name` first, unless the layout is flat, and then the columns. */
+struct table cray_typed_table(struct arena *arena, const struct cray_table *table,
+                              const char *name);
+
+/* A line of the flat profile. Sampled reports have no seconds. Imbalance is between ranks. */
+struct cray_function {
+    struct str group, name; /* USER, MPI, MPI_SYNC, ETC...; a group's own line has a null name */
+    double percent, seconds, imbalance_seconds, imbalance_percent;
+};
+
+struct cray_function_list {
+    ARRAY_FIELDS(struct cray_function);
+};
+
+/* From the first profile by group, largest first. Empty when the report has none. */
+struct cray_function_list cray_functions(struct arena *arena, const struct cray_report *report);
