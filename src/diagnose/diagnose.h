@@ -1,0 +1,33 @@
+/* Why a job was slow, from whatever evidence its profile holds. */
+#pragma once
+
+#include "diagnose/finding.h"
+#include "model/profile.h"
+
+/* One part of a run's wall time. The parts add up to the whole. */
+struct time_part {
+    struct str part; /* "start-up", "driver between jobs", "garbage collection", "idle slots" */
+    double seconds, percent;
+};
+
+/* One application among many. */
+struct app_rank {
+    struct str app_id, name;
+    double seconds;
+    double core_hours, wasted_core_hours; /* null when the log does not give the cores */
+    struct str main_cause;                /* a kind of finding; null for a healthy application */
+    double seconds_lost;                  /* to that cause */
+    struct str title;                     /* of its finding */
+};
+
+struct diagnosis {
+    struct finding_list findings;   /* most seconds first */
+    ARRAY(struct time_part) budget; /* for one Spark application or MPI job; else empty */
+    ARRAY(struct app_rank) ranking; /* of several applications, most wasted first; else empty */
+    struct str_list caveats;        /* evidence that is lacking, and how to collect it */
+};
+
+extern const struct schema time_part_schema, app_rank_schema;
+
+/* The result may point into the profile too. It costs less than reading the evidence did. */
+struct diagnosis diagnose(struct arena *arena, const struct profile *profile);

@@ -1,0 +1,29 @@
+/* One cause of slowness: what it cost, where it is, how we know, and what to change. */
+#pragma once
+
+#include "table/table.h"
+
+/* What does not apply is null. */
+struct finding {
+    struct str kind;     /* skew, gc, slow-node: see rules.c */
+    double seconds_lost; /* the wall time that a fix would save; never null */
+    double percent;      /* of the time of its application, or of the job */
+    struct str title;    /* a few words: "Skewed data in stage 7" */
+    struct str where;    /* the place in words: query, operator, line of code, process */
+    struct str evidence, advice;
+
+    struct str app_id;
+    int64_t stage, query; /* the one that lost most, where there are several */
+    struct str node, executor;
+    int64_t pid, rank;
+    int64_t start_ms, end_ms; /* when it happened, since the epoch */
+};
+
+struct finding_list {
+    ARRAY_FIELDS(struct finding);
+};
+
+extern const struct schema finding_schema;
+
+/* A finding whose fields are all null. */
+struct finding finding_blank(void);
