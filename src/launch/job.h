@@ -1,0 +1,19 @@
+/* The user's job: what to start, and the running process. */
+#pragma once
+
+#include "base/error.h"
+#include "base/str.h"
+
+/* Every text is also a C string. */
+struct job_plan {
+    struct arena *arena;
+    struct str_list argv;
+    struct str_list environment; /* NAME=value */
+};
+
+/* The command, with this process's environment. */
+struct job_plan job_plan_new(struct arena *arena, struct str_list command);
+const char *job_getenv(const struct job_plan *plan, const char *name); /* NULL when unset */
+void job_setenv(struct job_plan *plan, const char *name, const char *value);
+/* Inserts a copy of `word` so that it becomes argv[position]. */
+void job_insert_argument(struct job_plan *plan, size_t position, const char *word);

@@ -1,0 +1,19 @@
+/* Ways to get a shell on a node, with its input and output connected to ours. */
+#pragma once
+
+#include "launch/nodes.h"
+
+enum launcher_kind { LAUNCHER_SSH, LAUNCHER_SRUN, LAUNCHER_TEMPLATE };
+
+/* A zeroed launcher is the user's own ssh. */
+struct launcher {
+    enum launcher_kind kind;
+    struct str_list words; /* more options for ssh or srun, such as `-i KEY`; or the template */
+};
+
+/* `ssh [OPTION...]`, `srun [OPTION...]`, or any command line that holds `{node}`. */
+bool launcher_parse(struct arena *arena, const char *text, struct launcher *launcher,
+                    struct error *err);
+/* The command whose input is a script for `sh` on the node. No word passes through a shell. */
+struct str_list launcher_command(struct arena *arena, const struct launcher *launcher,
+                                 const struct node_address *node);

@@ -1,0 +1,39 @@
+/* One recorded run of a job, from reaching the nodes to the loaded profile. */
+#pragma once
+
+#include "base/error.h"
+#include "launch/launcher.h"
+#include "model/profile.h"
+
+enum run_message { RUN_PROGRESS, RUN_STATUS, RUN_WARNING };
+
+/* Zero selects the default of each option. Every text is also a C string. */
+struct run_options {
+    struct str_list command; /* when empty, only the delays are recorded */
+    const char *recording_path;
+    bool overwrite;
+
+    struct node_list nodes; /* when empty, this machine */
+    struct launcher launcher;
+    const char *node_folder; /* tried first for the agents' files */
+    bool strict;             /* do not start the job unless every node is reached */
+    int64_t link_timeout_ns;
+
+    int64_t interval_ns;
+    int64_t before_ns, after_ns; /* recorded before the job starts and after it ends */
+    const char *tee_path;        /* also gets the job's output and errors, merged */
+    int64_t perf_hz;             /* 0 for no native stacks */
+    bool jvm, mpi;
+    bool no_spark_log;
+
+    /* Gets one line at a time. A progress line replaces the last, and an empty one removes it. */
+    void (*tell)(enum run_message kind, const char *text);
+};
+
+struct run_result {
+    int exit_status;         /* the job's, as a shell gives it */
+    struct profile *profile; /* the caller frees it; NULL when the recording cannot be read */
+};
+
+/* Fails only when the job was not started; `exit_status` is then the status to end with. */
+bool run_record(const struct run_options *options, struct run_result *result, struct error *err);

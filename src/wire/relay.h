@@ -1,0 +1,26 @@
+/*
+ * How agents inside a job reach the recording. Every node agent of a run listens on one abstract
+ * unix stream socket, whose name is random for the run and the same on all nodes.
+ *
+ * A client, which may belong to any user, connects and sends a hello and then its records. Nothing
+ * comes back. The node agent always reads at once and passes the bytes on; the recorder moves
+ * WIRE_TIME fields to its own clock. If the link is stuck for long, or the run is over, the node
+ * agent closes the connection: send with MSG_NOSIGNAL, and stop on an error. What was sent before
+ * the job ended is kept.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+/* Fills `address` for connect or bind, and returns its length. */
+static inline socklen_t relay_address(struct sockaddr_un *address, const char *name)
+{
+    size_t size = strnlen(name, sizeof(address->sun_path) - 1);
+
+    *address = (struct sockaddr_un){ .sun_family = AF_UNIX };
+    memcpy(address->sun_path + 1, name, size);
+    return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + size);
+}
