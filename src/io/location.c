@@ -1,8 +1,11 @@
 #include "io/location.h"
 
+#include "io/remote/remote.h"
+
 /* The first that owns a path serves it. */
 static const struct filesystem *const filesystems[] = {
     &local_filesystem,
+    &remote_filesystem,
 };
 
 static const struct filesystem *filesystem_of(const char *path)

@@ -1,0 +1,106 @@
+/* Amazon S3, and every store that copies its interface. */
+#include <pthread.h>
+
+#include "io/remote/aws_signature.h"
+#include "io/remote/cloud.h"
+#include "io/remote/exchange.h"
+#include "io/remote/xml.h"
+
+struct bucket_region {
+    struct str bucket, region;
+};
+
+/* Buckets that turned out to be in another region than the settings say. */
+static struct {
+    pthread_mutex_t lock;
+    struct arena arena;
+    ARRAY(struct bucket_region) buckets;
+} elsewhere = { PTHREAD_MUTEX_INITIALIZER };
+
+static const char *region_of(struct str bucket, const char *region)
+{
+    pthread_mutex_lock(&elsewhere.lock);
+    ARRAY_EACH(known, &elsewhere.buckets)
+        if (str_equals(known->bucket, bucket))
+            region = known->region.data;
+    pthread_mutex_unlock(&elsewhere.lock);
+    return region;
+}
+
+static bool learn(struct str bucket, const struct http_request *request,
+                  const struct http_reply *reply)
+{
+    struct str region = header_value(reply->headers, "x-amz-bucket-region");
+
+    /* It becomes part of the name of a host that gets signed requests. */
+    if (!region.size || str_is(region, request->region) ||
+        strspn(region.data, "abcdefghijklmnopqrstuvwxyz0123456789-") != region.size)
+        return false;
+    pthread_mutex_lock(&elsewhere.lock);
+
+    struct bucket_region *known = ARRAY_PUSH(&elsewhere.arena, &elsewhere.buckets);
+
+    known->bucket = str_copy(&elsewhere.arena, bucket);
+    known->region = str_copy(&elsewhere.arena, region);
+    pthread_mutex_unlock(&elsewhere.lock);
+    return true;
+}
+
+static bool authorize(struct arena *arena, const struct http_request *request, struct url url,
+                      struct str_list *headers, struct error *err)
+{
+    struct aws_settings settings;
+
+    if (!aws_settings_get(arena, &settings, err))
+        return false;
+    settings.region = request->region;
+    if (settings.key_id)
+        aws_sign(arena, &settings, request->method, url, time(NULL), headers);
+    return true;
+}
+
+static struct str explain(struct arena *arena, const struct http_reply *reply)
+{
+    struct str message = xml_find(arena, reply->body, "Message");
+    struct aws_settings settings;
+
+    if (reply->status != 403 || !aws_settings_get(arena, &settings, &(struct error){ 0 }))
+        return message;
+    return str_format(arena, "%.*s (%s)", STR_ARG(str_or(message, STR("access denied"))),
+                      settings.key_id
+                          ? "check the AWS keys, and what they may read"
+                          : "no AWS keys were found: set AWS_PROFILE or AWS_ACCESS_KEY_ID, or "
+                            "FLOCKPROF_CLOUD_METADATA=1 to use this machine's role");
+}
+
+static bool address(struct arena *arena, struct str bucket, struct http_request *request,
+                    struct error *err)
+{
+    struct aws_settings settings;
+
+    if (!aws_settings_get(arena, &settings, err))
+        return false;
+
+    const char *region = region_of(bucket, settings.region);
+    const char *name = str_copy(arena, bucket).data;
+    const char *host = str_format(arena, "s3.%s.amazonaws.com%s", region,
+                                  str_starts_with(str_of(region), "cn-") ? ".cn" : "")
+                           .data;
+
+    if (settings.endpoint)
+        request->url =
+            str_format(arena, "%s%s/%s", strstr(settings.endpoint, "://") ? "" : "https://",
+                       settings.endpoint, name)
+                .data;
+    else if (strpbrk(name, "._")) /* Amazon's certificate covers no such host name */
+        request->url = str_format(arena, "https://%s/%s", host, name).data;
+    else
+        request->url = str_format(arena, "https://%s.%s", name, host).data;
+    request->region = region;
+    request->authorize = authorize;
+    request->explain = explain;
+    return true;
+}
+
+const struct cloud amazon_cloud = { (const char *const[]){ "s3", "s3a", "s3n", NULL }, address,
+                                    learn };

@@ -1,0 +1,99 @@
+#include "io/remote/remote.h"
+
+#include "io/path.h"
+#include "io/remote/service.h"
+
+#if HAVE_REMOTE
+#include "io/remote/libraries.h"
+
+/* The first that owns a URL serves it. */
+static const struct service *const services[] = { &bucket_service, &webhdfs_service, &web_service };
+
+static const struct service *service_of(struct url url, struct error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(services); i++)
+        if (services[i]->owns(url))
+            return libraries_load(err) ? services[i] : NULL;
+    error_set(err, ERROR_USAGE,
+              "%.*s:// is not supported; copy the logs here, or use s3, s3a, gs, hdfs, webhdfs, "
+              "swebhdfs, http or https",
+              STR_ARG(url.scheme));
+    return NULL;
+}
+#else
+static const struct service *service_of(struct url url, struct error *err)
+{
+    error_set(err, ERROR_USAGE,
+              "this flockprof was built without %.*s://; install libcurl4-openssl-dev, libssl-dev "
+              "and libexpat1-dev, and build it again",
+              STR_ARG(url.scheme));
+    return NULL;
+}
+#endif
+
+static bool owns(const char *path)
+{
+    return strstr(path, "://") != NULL;
+}
+
+static struct location keep(struct arena *arena, struct location location)
+{
+    location.path = str_copy(arena, location.path);
+    location.name = str_copy(arena, location.name);
+    return location;
+}
+
+static bool stat_url(struct arena *arena, const char *path, struct location *location,
+                     struct error *err)
+{
+    struct url url = url_split(str_of(path));
+    const struct service *service = service_of(url, err);
+    struct arena scratch = { 0 };
+    struct location found = { .path = str_of(path),
+                              .name = path_name(url.rest),
+                              .size_bytes = INT_NULL,
+                              .modified_ms = INT_NULL };
+    bool ok = service && service->stat(&scratch, url, &found, err);
+
+    if (ok)
+        *location = keep(arena, found);
+    arena_release(&scratch);
+    return ok;
+}
+
+static bool list(struct arena *arena, const char *path, struct location_list *entries,
+                 struct error *err)
+{
+    struct url url = url_split(str_of(path));
+    const struct service *service = service_of(url, err);
+    struct arena scratch = { 0 };
+    struct location_list found = { 0 };
+    bool ok = service && service->list(&scratch, url, &found, err);
+
+    for (size_t i = 0; ok && i < found.count; i++)
+        *ARRAY_PUSH(arena, entries) = keep(arena, found.items[i]);
+    arena_release(&scratch);
+    return ok;
+}
+
+static struct source *open_url(const char *path, struct error *err)
+{
+    struct url url = url_split(str_of(path));
+    const struct service *service = service_of(url, err);
+    struct arena scratch = { 0 };
+    struct source *source = service ? service->open(&scratch, url, err) : NULL;
+
+    arena_release(&scratch);
+    return source;
+}
+
+static struct str uri(struct arena *arena, const char *path)
+{
+    struct url url = url_split(str_of(path));
+    bool has_query = str_starts_with(url.scheme, "http"); /* that of a signed link is a secret */
+
+    url.user = STR_NULL;
+    return url_with_rest(arena, url, has_query ? url_path(url) : url.rest);
+}
+
+const struct filesystem remote_filesystem = { owns, stat_url, list, open_url, uri };

@@ -1,0 +1,105 @@
+#include "io/remote/url.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+#include "base/buf.h"
+
+struct url url_split(struct str text)
+{
+    struct str after_scheme = str_after(text, "://");
+    struct str authority = str_before(str_before(str_before(after_scheme, "/"), "?"), "#");
+    size_t at = str_find_last(authority, '@');
+
+    return (struct url){
+        .scheme = str_before(text, "://"),
+        .user = at == STR_NOT_FOUND ? STR_NULL : str_head(authority, at),
+        .host = at == STR_NOT_FOUND ? authority : str_skip(authority, at + 1),
+        .rest = str_skip(after_scheme, authority.size),
+    };
+}
+
+struct str url_path(struct url url)
+{
+    return str_before(str_before(url.rest, "#"), "?");
+}
+
+struct str url_query(struct url url)
+{
+    return str_after(str_before(url.rest, "#"), "?");
+}
+
+struct str url_host_name(struct url url)
+{
+    return str_ends_with(url.host, "]") ? url.host
+                                        : str_head(url.host, str_find_last(url.host, ':'));
+}
+
+struct str url_with_rest(struct arena *arena, struct url url, struct str rest)
+{
+    return str_format(arena, "%.*s://%.*s%s%.*s%.*s", STR_ARG(url.scheme), STR_ARG(url.user),
+                      url.user.data ? "@" : "", STR_ARG(url.host), STR_ARG(rest));
+}
+
+static bool same_any_case(struct str a, struct str b)
+{
+    return a.size == b.size && (!a.size || strncasecmp(a.data, b.data, a.size) == 0);
+}
+
+static struct str port_of(struct url url)
+{
+    struct str port = str_skip(url.host, url_host_name(url).size + 1);
+
+    if (port.size)
+        return port;
+    return str_is_any_case(url.scheme, "https") ? STR("443") : STR("80");
+}
+
+bool url_same_origin(struct url a, struct url b)
+{
+    return same_any_case(a.scheme, b.scheme) && same_any_case(url_host_name(a), url_host_name(b)) &&
+           str_equals(port_of(a), port_of(b));
+}
+
+static const char *encode(struct arena *arena, struct str text, const char *kept)
+{
+    struct buf out = { 0 };
+
+    for (size_t i = 0; i < text.size; i++) {
+        unsigned char byte = (unsigned char)text.data[i];
+
+        if (byte && byte < 0x80 && (isalnum(byte) || strchr(kept, byte)))
+            buf_add_char(&out, text.data[i]);
+        else
+            buf_printf(&out, "%%%02X", byte);
+    }
+    return buf_finish(&out, arena).data;
+}
+
+const char *url_encode(struct arena *arena, struct str text)
+{
+    return encode(arena, text, "-._~");
+}
+
+const char *url_encode_path(struct arena *arena, struct str text)
+{
+    return encode(arena, text, "-._~/");
+}
+
+struct str url_decode(struct arena *arena, struct str text, bool plus_is_space)
+{
+    struct buf out = { 0 };
+
+    for (size_t i = 0; i < text.size; i++) {
+        const char *at = text.data + i;
+
+        if (*at == '%' && i + 2 < text.size && isxdigit((unsigned char)at[1]) &&
+            isxdigit((unsigned char)at[2])) {
+            buf_add_char(&out, (char)strtol((char[]){ at[1], at[2], 0 }, NULL, 16));
+            i += 2;
+        } else {
+            buf_add(&out, *at == '+' && plus_is_space ? STR(" ") : (struct str){ at, 1 });
+        }
+    }
+    return buf_finish(&out, arena);
+}

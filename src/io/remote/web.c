@@ -1,0 +1,173 @@
+/*
+ * http and https. A History Server is a folder of applications, and the address of any page of an
+ * application stands for the zip of its logs. Every other URL is a file.
+ */
+#include "io/json.h"
+#include "io/path.h"
+#include "io/remote/exchange.h"
+#include "io/remote/http.h"
+#include "io/remote/service.h"
+
+#define API_ROOT "/api/v1/applications"
+
+/* What a URL would mean on a History Server. */
+struct history_page {
+    struct str root; /* the server's own path, which is empty unless it is behind a proxy */
+    struct str application, attempt;
+    bool is_api;
+};
+
+static bool owns(struct url url)
+{
+    return str_is(url.scheme, "http") || str_is(url.scheme, "https");
+}
+
+static struct history_page history_page_of(struct url url)
+{
+    struct str path = url_path(url);
+    struct history_page page = { .is_api = str_contains(path, API_ROOT) };
+    const char *mark = page.is_api ? API_ROOT : "/history/";
+    struct str rest = str_after(path, mark);
+    int64_t number;
+
+    page.root = str_before(path, mark);
+    str_strip_suffix(&page.root, "/");
+    str_strip_prefix(&rest, "/");
+    page.application = str_before(rest, "/");
+    page.attempt = str_before(str_after(rest, "/"), "/");
+    if (!str_to_int(page.attempt, &number))
+        page.attempt = STR_NULL;
+    return page;
+}
+
+/* The URL of the list of applications, or of the page's application. */
+static struct str api_url(struct arena *arena, struct url url, struct history_page page)
+{
+    return url_with_rest(arena, url,
+                         str_format(arena, "%.*s" API_ROOT "%s%.*s", STR_ARG(page.root),
+                                    page.application.size ? "/" : "", STR_ARG(page.application)));
+}
+
+static struct location describe(struct arena *arena, struct url url, struct history_page page,
+                                struct json attempt)
+{
+    const char *application = api_url(arena, url, page).data;
+    bool is_one = page.attempt.size > 0;
+
+    return (struct location){
+        .path = str_format(arena, "%s%s%.*s/logs", application, is_one ? "/" : "",
+                           STR_ARG(page.attempt)),
+        .name = str_format(arena, "%.*s%s%.*s", STR_ARG(page.application), is_one ? "_" : "",
+                           STR_ARG(page.attempt)),
+        .size_bytes = INT_NULL,
+        .modified_ms = json_int(json_get(attempt, "lastUpdatedEpoch")),
+    };
+}
+
+static struct str explain(struct arena *arena, const struct http_reply *reply)
+{
+    bool is_text = str_starts_with(header_value(reply->headers, "Content-Type"), "text/plain");
+
+    return is_text ? str_copy(arena, str_trim(str_before(reply->body, "\n"))) : STR_NULL;
+}
+
+static bool fetch_json(struct arena *arena, const char *url, struct json_parser *parser,
+                       struct json *root, struct error *err)
+{
+    struct http_reply reply;
+
+    return http_fetch(arena, &(struct http_request){ url, .explain = explain }, &reply, err) &&
+           (json_parse(parser, reply.body, root, err) ||
+            error_set(err, ERROR_BAD_INPUT, "the server is no History Server, or wants a login"));
+}
+
+static bool stat_history(struct arena *arena, struct url url, struct history_page page,
+                         struct location *location, struct error *err)
+{
+    struct json_parser *parser = json_parser_new();
+    const char *query = page.application.size ? "" : "?limit=1";
+    struct json root;
+    struct json newest = { 0 };
+    bool ok =
+        fetch_json(arena, str_format(arena, "%s%s", api_url(arena, url, page).data, query).data,
+                   parser, &root, err);
+
+    if (ok && page.application.size) {
+        struct json_cursor attempts = json_elements(json_get(root, "attempts"));
+
+        json_next_element(&attempts, &newest);
+        *location = describe(arena, url, page, newest);
+    } else if (ok) {
+        location->path = api_url(arena, url, page);
+        location->is_folder = true;
+    }
+    json_parser_free(parser);
+    return ok;
+}
+
+static struct source *open_url(struct arena *scratch, struct url url, struct http_reply *reply,
+                               struct error *err)
+{
+    struct http_request request = { url_with_rest(scratch, url, url.rest).data,
+                                    .explain = explain };
+
+    return http_open(scratch, &request, reply, err);
+}
+
+static bool stat_url(struct arena *scratch, struct url url, struct location *location,
+                     struct error *err)
+{
+    struct history_page page = history_page_of(url);
+    struct error ignored;
+    struct http_reply reply;
+
+    if (page.is_api)
+        return stat_history(scratch, url, page, location, err);
+    /* Opening an application's page would have the server replay its whole log. */
+    if (page.application.size && stat_history(scratch, url, page, location, &ignored))
+        return true;
+
+    /* Not HEAD: a signed link is good for one method only. */
+    struct source *source = open_url(scratch, url, &reply, err);
+    bool is_page = str_starts_with(header_value(reply.headers, "Content-Type"), "text/html");
+
+    if (!source)
+        return false;
+    source_close(source);
+    page = (struct history_page){ .root = url_path(url) };
+    str_strip_suffix(&page.root, "/");
+    if (is_page && stat_history(scratch, url, page, location, &ignored))
+        return true;
+    location->name = url_decode(scratch, path_name(url_path(url)), false);
+    location->size_bytes = http_size_bytes(&reply);
+    location->modified_ms = http_modified_ms(&reply);
+    return true;
+}
+
+static bool list(struct arena *scratch, struct url url, struct location_list *entries,
+                 struct error *err)
+{
+    struct history_page page = { .root = history_page_of(url).root };
+    struct json_parser *parser = json_parser_new();
+    struct json applications = { 0 };
+    struct json application;
+    struct json attempt;
+    bool ok = fetch_json(scratch, api_url(scratch, url, page).data, parser, &applications, err);
+
+    JSON_EACH(application, applications) {
+        page.application = str_of(url_encode(scratch, json_str(json_get(application, "id"))));
+        JSON_EACH(attempt, json_get(application, "attempts")) {
+            page.attempt = str_of(url_encode(scratch, json_str(json_get(attempt, "attemptId"))));
+            *ARRAY_PUSH(scratch, entries) = describe(scratch, url, page, attempt);
+        }
+    }
+    json_parser_free(parser);
+    return ok;
+}
+
+static struct source *open_file(struct arena *scratch, struct url url, struct error *err)
+{
+    return open_url(scratch, url, &(struct http_reply){ 0 }, err);
+}
+
+const struct service web_service = { owns, stat_url, list, open_file };
