@@ -1,9 +1,13 @@
 #include "cli/command.h"
 
 extern const struct command report_command;
+extern const struct command pat2csv_command;
+extern const struct command pat2dot_command;
 
 /* In the order of the help. */
 const struct command *const commands[] = {
     &report_command,
+    &pat2csv_command,
+    &pat2dot_command,
     NULL,
 };

@@ -51,15 +51,21 @@ bool cray_report_detect(const char *path);
 /* Finds the tables amid any other output. A file without one is an error. */
 struct cray_report *cray_report_read(struct arena *arena, struct line_reader *lines,
                                      struct error *err);
+/* The same from a location, which the caller names in the error. */
+struct cray_report *cray_report_load(struct arena *arena, const char *path, struct error *err);
 
 /* 1768 for `1,768.0` and 88.4 for `88.4%`; REAL_NULL for `--` and for text. */
 double cray_number(struct str cell);
+/* Whether it has rows, with levels and parents. */
+bool cray_is_tree(const struct cray_table *table);
 /* CRAY_NONE when the table has no such column. */
 size_t cray_column(const struct cray_table *table, const char *name);
 /* The level of the rows that name a "Function", "Calltree", "Caller" or "PE"; else CRAY_NONE. */
 size_t cray_level_of(const struct cray_table *table, const char *step);
 /* The row's percentage of the whole program's time, samples or bytes; REAL_NULL when not known. */
 double cray_share(const struct cray_table *table, size_t row);
+/* Adds the labels from level 1 down to the row's own, with slashes between them. */
+void cray_add_path(struct buf *out, const struct cray_table *table, size_t row);
 /* The first call tree or, failing that, the first table of callers; NULL without either. */
 const struct cray_table *cray_call_table(const struct cray_report *report);
 

@@ -4,8 +4,11 @@
 
 enum { JSON_VERSION = 1 };
 
+extern const struct section craypat_section;
+
 /* In the order in which they are shown. */
 static const struct section *const sections[] = {
+    &craypat_section,
     NULL,
 };
 

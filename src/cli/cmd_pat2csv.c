@@ -1,0 +1,80 @@
+#include "base/map.h"
+#include "cli/command.h"
+#include "cli/cray_input.h"
+#include "craypat/to_csv.h"
+#include "io/path.h"
+#include "io/same_file.h"
+
+struct settings {
+    const char *input, *folder;
+};
+
+static const struct settings defaults = { .folder = "." };
+
+static const struct option_spec options[] = {
+    OPTION(struct settings, input, 'i', "input", "REPORT",
+           "What pat_report printed, or - for standard input"),
+    OPTION(struct settings, folder, 'o', "output", "DIR",
+           "Write the files here instead of in the current folder"),
+};
+
+/* A job that ran several programs has several reports in its output, and so repeats titles. */
+static struct str unique_name(struct arena *arena, struct interner *names, struct int_map *uses,
+                              struct str name)
+{
+    int64_t *use_count = int_map_slot(uses, arena, (int64_t)intern(names, arena, name));
+
+    *use_count = int_or(*use_count, 0) + 1;
+    return *use_count == 1 ? str_format(arena, "%s.csv", name.data)
+                           : str_format(arena, "%s.%lld.csv", name.data, (long long)*use_count);
+}
+
+static bool write_table(const struct cray_table *table, const char *path, struct error *err)
+{
+    struct output *output = output_open(path, err);
+
+    if (output && cray_write_csv(output, table, err))
+        return output_commit(output, err);
+    output_discard(output);
+    return false;
+}
+
+static int run(const struct invocation *invocation, const void *opaque)
+{
+    const struct settings *settings = opaque;
+    struct arena *arena = invocation->arena;
+    struct error err = { 0 };
+    struct interner names = { 0 };
+    struct int_map uses = { 0 };
+
+    if (!settings->input)
+        return usage_error(invocation, "pat2csv needs -i REPORT");
+
+    const struct cray_report *report = load_cray_report(arena, settings->input, &err);
+
+    if (!report || !make_folders(settings->folder, &err))
+        return command_failed(invocation, &err);
+    ARRAY_EACH(table, &report->tables) {
+        struct str name = unique_name(arena, &names, &uses, cray_csv_name(arena, table));
+        const char *path = path_join(arena, str_of(settings->folder), name).data;
+
+        if (!check_not_same_file(settings->input, path, &err) || !write_table(table, path, &err))
+            return command_failed(invocation, &err);
+    }
+    return EXIT_DONE;
+}
+
+const struct command pat2csv_command = {
+    .name = "pat2csv",
+    .summary = "Extract the tables of a CrayPat report as CSV files",
+    .operands = "-i REPORT",
+    .description =
+        "Writes each numbered table of pat_report's output to TableN-TITLE.csv, and the tables "
+        "within its advice to Observation-TITLE.csv. The tables may be drawn with bars, printed as "
+        "blocks of counters or printed as CSV, and may stand amid a job's own output.",
+    .examples = "flockprof pat2csv -i slurm-4711.out\n"
+                "pat_report -O calltree prog+pat+1234-5s | flockprof pat2csv -i - -o tables",
+    COMMAND_OPTIONS(options, defaults),
+    .has_link = true,
+    .run = run,
+};
