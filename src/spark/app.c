@@ -1,0 +1,162 @@
+#include "spark/app.h"
+
+#include "base/median.h"
+
+/* The position of the first item for which `is_below`, a test of `item`, fails. */
+#define LOWER_BOUND(array, is_below)                                                               \
+    __extension__({                                                                                \
+        size_t low = 0;                                                                            \
+        for (size_t high = (array)->count; low < high;) {                                          \
+            __auto_type item = &(array)->items[(low + high) / 2];                                  \
+            if (is_below)                                                                          \
+                low = (low + high) / 2 + 1;                                                        \
+            else                                                                                   \
+                high = (low + high) / 2;                                                           \
+        }                                                                                          \
+        low;                                                                                       \
+    })
+
+const struct spark_job *spark_find_job(const struct spark_app *app, int64_t id)
+{
+    size_t at = LOWER_BOUND(&app->jobs, item->id < id);
+
+    return at < app->jobs.count && app->jobs.items[at].id == id ? &app->jobs.items[at] : NULL;
+}
+
+const struct spark_query *spark_find_query(const struct spark_app *app, int64_t id)
+{
+    size_t at = LOWER_BOUND(&app->queries, item->id < id);
+
+    return at < app->queries.count && app->queries.items[at].id == id ? &app->queries.items[at]
+                                                                      : NULL;
+}
+
+const struct spark_stage *spark_first_attempt(const struct spark_app *app, int64_t stage_id)
+{
+    int64_t at = int_map_get(&app->stage_positions, stage_id);
+
+    return at == INT_NULL ? NULL : app->stages.items[at];
+}
+
+const struct accumulator *spark_find_accumulator(const struct spark_app *app, int64_t id)
+{
+    int64_t at = int_map_get(&app->accumulator_positions, id);
+
+    return at == INT_NULL ? NULL : app->accumulators.items[at];
+}
+
+struct accumulator *const *spark_stage_accumulators(const struct spark_app *app, int64_t stage_id,
+                                                    size_t *count)
+{
+    size_t first = LOWER_BOUND(&app->accumulators, (*item)->stage_id < stage_id);
+    size_t end = LOWER_BOUND(&app->accumulators, (*item)->stage_id <= stage_id);
+
+    *count = end - first;
+    return *count ? app->accumulators.items + first : NULL;
+}
+
+struct str setting_find(const struct setting_list *settings, const char *name)
+{
+    size_t at = LOWER_BOUND(settings, str_compare(item->name, str_of(name)) < 0);
+
+    if (at < settings->count && str_is(settings->items[at].name, name))
+        return settings->items[at].value;
+    return STR_NULL;
+}
+
+int64_t spark_executor_slots(const struct spark_app *app, const struct spark_executor *executor)
+{
+    double task_cpus = 1;
+
+    str_to_real(setting_find(&app->settings, "spark.task.cpus"), &task_cpus);
+    ARRAY_EACH(profile, &app->profiles)
+        if (profile->id == executor->profile_id && profile->task_cpus > 0)
+            task_cpus = profile->task_cpus;
+    if (executor->cores <= 0)
+        return 0;
+    return MAX((int64_t)((double)MIN(executor->cores, INT32_MAX) / MAX(task_cpus, 1)), 1);
+}
+
+void task_totals_add(struct task_totals *into, const struct task_totals *from)
+{
+    if (!from->count)
+        return;
+    into->min_duration_ms =
+        into->count ? MIN(into->min_duration_ms, from->min_duration_ms) : from->min_duration_ms;
+    into->max_duration_ms = MAX(into->max_duration_ms, from->max_duration_ms);
+    into->max_result_bytes = MAX(into->max_result_bytes, from->max_result_bytes);
+    into->max_peak_memory_bytes = MAX(into->max_peak_memory_bytes, from->max_peak_memory_bytes);
+    into->count += from->count;
+    into->failed += from->failed;
+    into->killed += from->killed;
+    for (size_t i = 0; i < TASK_METRIC_COUNT; i++)
+        into->sum[i] = int_add(into->sum[i], from->sum[i]);
+}
+
+bool spark_metric_values(const struct spark_app *app, const struct spark_query *query,
+                         int64_t accumulator_id, struct value_summary *values)
+{
+    const struct accumulator *tasks = spark_find_accumulator(app, accumulator_id);
+    struct median driver = { 0 };
+    size_t at = LOWER_BOUND(&query->driver_updates, item->accumulator_id < accumulator_id);
+
+    for (; at < query->driver_updates.count &&
+           query->driver_updates.items[at].accumulator_id == accumulator_id;
+         at++)
+        median_add(&driver, query->driver_updates.items[at].value);
+    *values = tasks ? tasks->in_all_stages : (struct value_summary){ 0 };
+
+    int64_t driver_median = median_value(&driver);
+
+    /* A side that is missing counts as 0, which also hides Spark's -1 for "never set". */
+    values->min = MAX(values->min, driver.min);
+    values->median = MAX(values->median, driver_median);
+    values->max = MAX(values->max, driver.max);
+    values->total = MAX(values->total, driver.total);
+    values->count += driver.count;
+    median_release(&driver);
+    return tasks || values->count;
+}
+
+static void sort_unique(struct int_list *list)
+{
+    size_t kept = 0;
+
+    ARRAY_SORT(list, compare_int64);
+    for (size_t i = 0; i < list->count; i++)
+        if (!kept || list->items[kept - 1] != list->items[i])
+            list->items[kept++] = list->items[i];
+    list->count = kept;
+}
+
+struct int_list spark_node_stages(struct arena *arena, const struct spark_app *app,
+                                  const struct spark_query *query, const struct plan_node *node)
+{
+    struct int_list ids = { 0 };
+
+    for (size_t i = 0; i < node->metric_count; i++) {
+        int64_t id = query->plan.metrics.items[node->first_metric + i].accumulator_id;
+
+        for (const struct accumulator *in = spark_find_accumulator(app, id); in;
+             in = in->next_stage)
+            if (!ids.count || ids.items[ids.count - 1] != in->stage_id)
+                *ARRAY_PUSH(arena, &ids) = in->stage_id;
+    }
+    sort_unique(&ids);
+    return ids;
+}
+
+struct int_list spark_query_stages(struct arena *arena, const struct spark_app *app,
+                                   const struct spark_query *query)
+{
+    struct int_list ids = { 0 };
+
+    ARRAY_EACH(job_id, &query->job_ids) {
+        const struct spark_job *job = spark_find_job(app, *job_id);
+
+        for (size_t i = 0; job && i < job->stage_ids.count; i++)
+            *ARRAY_PUSH(arena, &ids) = job->stage_ids.items[i];
+    }
+    sort_unique(&ids);
+    return ids;
+}

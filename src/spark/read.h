@@ -1,0 +1,32 @@
+/* Reads event logs of Spark 1.3 to 4.x, streaming. */
+#pragma once
+
+#include "spark/app.h"
+#include "spark/logs.h"
+
+enum spark_keep {
+    SPARK_KEEP_TASKS = 1,
+    SPARK_KEEP_ACCUMULATORS = 2, /* those of Spark's own task metrics too, and all medians */
+    SPARK_KEEP_PLAN_TEXT = 4,
+};
+
+struct spark_read_options {
+    unsigned keep;
+    bool read_ahead;   /* decompress on a second thread */
+    bool without_scan; /* send task lines through the JSON parser too, to check the scanner */
+    /* Reading ends with ERROR_CANCELLED for an application that started before this. */
+    int64_t earliest_start_ms;
+    bool (*should_stop)(void *context); /* optional; asked often, and ends it likewise */
+    void *context;
+};
+
+/*
+ * A cut or damaged log gives what can be read, with `warnings`. NULL when it is no event log or
+ * cannot be opened; the caller names the log in the error.
+ */
+struct spark_app *spark_read_log(struct arena *arena, const struct spark_log *log,
+                                 struct spark_read_options options, struct error *err);
+/* The same for `count` sources that are the parts of one log, in any codec. It closes them. */
+struct spark_app *spark_read_sources(struct arena *arena, struct source *const *sources,
+                                     size_t count, struct str uri,
+                                     struct spark_read_options options, struct error *err);
