@@ -113,6 +113,10 @@ struct setting_list {
     ARRAY_FIELDS(struct spark_setting); /* by name */
 };
 
+struct driver_update {
+    int64_t accumulator_id, value;
+};
+
 /* One SQL execution. */
 struct spark_query {
     int64_t id, root_id, start_ms, end_ms;
@@ -122,7 +126,7 @@ struct spark_query {
     struct plan plan;     /* the last of an adaptive query's plans */
     struct str plan_text; /* only with SPARK_KEEP_PLAN_TEXT */
     ARRAY(struct data_source) sources;
-    ARRAY(struct driver_update { int64_t accumulator_id, value; }) driver_updates; /* by id */
+    ARRAY(struct driver_update) driver_updates; /* by id */
 };
 
 struct spark_executor {
@@ -132,6 +136,11 @@ struct spark_executor {
     bool is_listed;            /* false when only its tasks are in the log */
     int64_t storage_bytes, on_heap_storage_bytes, off_heap_storage_bytes;
     int64_t peak_heap_bytes; /* sampled by Spark; 0 when never seen */
+};
+
+struct block_manager_removal {
+    struct str executor_id;
+    int64_t time_ms;
 };
 
 struct resource_profile {
@@ -175,10 +184,7 @@ struct spark_app {
     ARRAY(struct spark_query) queries;  /* by id */
     ARRAY(struct spark_executor) executors;
     ARRAY(struct resource_profile) profiles;
-    ARRAY(struct block_manager_removal {
-        struct str executor_id;
-        int64_t time_ms;
-    }) removed_block_managers;
+    ARRAY(struct block_manager_removal) removed_block_managers;
     ARRAY(struct notable_task) notable_tasks; /* by stage, stage attempt and id */
     ARRAY(struct accumulator *) accumulators; /* by stage and id */
     struct task_totals totals;
