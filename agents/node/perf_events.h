@@ -1,0 +1,57 @@
+/* The kernel's side of --perf: opening events, as widely as it permits, and reading their rings. */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "probe.h"
+
+enum perf_scope { SCOPE_NONE, SCOPE_OWN_PROCESSES, SCOPE_NODE };
+
+enum { HARDWARE_COUNTER_COUNT = 3 }; /* cycles, instructions, cache misses */
+
+struct perf_ring {
+    int cpu, event;
+    struct perf_event_mmap_page *control;
+};
+
+/* An event on a CPU or a thread. One on a thread also covers all that the thread starts. */
+struct perf_attachment {
+    int event;
+    int counter; /* which hardware counter it is, or -1 when it samples */
+    int64_t pid; /* -1 on a CPU */
+};
+
+struct perf_events {
+    enum perf_scope scope;
+    bool with_kernel;
+    int refusal; /* errno of the last thing that failed */
+    int64_t period_ns;
+    size_t page_bytes, ring_bytes;
+    int epoll; /* readable when a ring is half full */
+    LIST(struct perf_ring) rings;
+    LIST(struct perf_attachment) attachments;
+    bool has_counter[HARDWARE_COUNTER_COUNT];
+    int64_t closed_counts[HARDWARE_COUNTER_COUNT];
+};
+
+/* The start of a PERF_RECORD_SAMPLE. Every other record ends with its time. */
+struct perf_stack_sample {
+    struct perf_event_header header;
+    uint32_t pid, tid;
+    uint64_t time_ns, depth, addresses[];
+};
+
+void perf_events_open(struct perf_events *events, const struct probe *probe, int64_t period_ns);
+/* For SCOPE_OWN_PROCESSES. False, with `refusal` set, when some thread could not be covered. */
+bool perf_events_attach(struct perf_events *events, const struct probe *probe, int64_t pid);
+/* Closes what was attached to processes that have ended, with all that they started. */
+void perf_events_sweep(struct perf_events *events, struct probe *probe);
+/* Null where the hardware has no such counter. */
+int64_t perf_events_count(const struct perf_events *events, int counter);
+
+struct perf_batch {
+    LIST(uint64_t) words; /* whole records, ring after ring */
+};
+
+void perf_events_take(struct perf_events *events, struct perf_batch *batch);
+void perf_events_close(struct perf_events *events);

@@ -1,0 +1,98 @@
+#include "process_files.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <time.h>
+
+/* Fields of /proc/PID/stat, as proc(5) numbers them. */
+enum {
+    STAT_STATE = 3,
+    STAT_PARENT = 4,
+    STAT_FLAGS = 9,
+    STAT_FAULTS = 10,
+    STAT_MAJOR_FAULTS = 12,
+    STAT_USER = 14,
+    STAT_SYSTEM,
+    STAT_CHILDREN_USER,
+    STAT_CHILDREN_SYSTEM,
+    STAT_THREADS = 20,
+    STAT_START = 22,
+    STAT_VIRTUAL_BYTES,
+    STAT_RESIDENT_PAGES,
+    STAT_CORE = 39,
+};
+
+enum { FLAG_KERNEL_THREAD = 0x00200000 };
+
+static int64_t ticks_to_ns(const struct probe *probe, int64_t user, int64_t system)
+{
+    return MAX(scaled((int64_t)((uint64_t)user + (uint64_t)system), probe->tick_ns), 0);
+}
+
+/* The name may hold blanks, parentheses and newlines, so it ends at the last parenthesis. */
+static bool read_stat(struct probe *probe, int64_t pid, struct process_figures *figures)
+{
+    char *text = probe_read(probe, "proc/%ld/stat", (long)pid);
+    char *name = strchr(text, '('), *rest = strrchr(text, ')');
+    int64_t fields[STAT_CORE + 1];
+
+    if (!name || rest < name)
+        return false;
+    snprintf(figures->name, sizeof(figures->name), "%.*s", (int)(rest - name - 1), name + 1);
+    for (size_t i = STAT_STATE; i <= STAT_CORE; i++) {
+        while (*rest && *rest++ != ' ')
+            continue;
+        fields[i] = take_number(&rest);
+        fields[i] = MAX(fields[i], 0);
+    }
+    figures->is_kernel_thread = fields[STAT_FLAGS] & FLAG_KERNEL_THREAD;
+    figures->parent_pid = fields[STAT_PARENT];
+    figures->start_ticks = fields[STAT_START];
+    figures->cpu_ns = ticks_to_ns(probe, fields[STAT_USER], fields[STAT_SYSTEM]);
+    figures->system_ns = ticks_to_ns(probe, 0, fields[STAT_SYSTEM]);
+    figures->heirlooms[HEIRLOOM_CPU_NS] =
+        ticks_to_ns(probe, fields[STAT_CHILDREN_USER], fields[STAT_CHILDREN_SYSTEM]);
+    figures->faults = fields[STAT_FAULTS];
+    figures->major_faults = fields[STAT_MAJOR_FAULTS];
+    figures->resident_bytes = MAX(scaled(fields[STAT_RESIDENT_PAGES], probe->page_bytes), 0);
+    figures->virtual_bytes = fields[STAT_VIRTUAL_BYTES];
+    figures->threads = fields[STAT_THREADS];
+    figures->core = fields[STAT_CORE];
+    return true;
+}
+
+bool process_read(struct probe *probe, int64_t pid, bool with_io, struct process_figures *figures)
+{
+    if (!read_stat(probe, pid, figures))
+        return false;
+
+    char *io = with_io ? probe_read(probe, "proc/%ld/io", (long)pid) : probe_reread(probe, -1);
+
+    figures->heirlooms[HEIRLOOM_READ] = number_after(io, "read_bytes:");
+    figures->heirlooms[HEIRLOOM_WRITTEN] = number_after(io, "write_bytes:");
+    figures->heirlooms[HEIRLOOM_CANCELLED] = number_after(io, "cancelled_write_bytes:");
+    return true;
+}
+
+int64_t process_cpu_ns(struct probe *probe, int64_t pid)
+{
+    struct process_figures figures;
+    struct timespec used;
+
+    if (!probe->own_kernel)
+        return read_stat(probe, pid, &figures) ? figures.cpu_ns : WIRE_NULL;
+
+    /* What clock_getcpuclockid gives, without its system call. Any user may read this clock. */
+    clockid_t clock = (clockid_t)(~(unsigned)pid << 3 | 2);
+
+    return clock_gettime(clock, &used) ? WIRE_NULL : used.tv_sec * 1000 * NS_PER_MS + used.tv_nsec;
+}
+
+int64_t process_uid(const struct probe *probe, int64_t pid)
+{
+    struct stat folder;
+    char name[24];
+
+    snprintf(name, sizeof(name), "%ld", (long)pid);
+    return fstatat(probe->proc, name, &folder, 0) ? WIRE_NULL : (int64_t)folder.st_uid;
+}

@@ -1,0 +1,22 @@
+/* The kernel's figures for one process. */
+#pragma once
+
+#include "probe.h"
+
+/* Counters that a parent takes over from a child when it reaps it. */
+enum { HEIRLOOM_CPU_NS, HEIRLOOM_READ, HEIRLOOM_WRITTEN, HEIRLOOM_CANCELLED, HEIRLOOM_COUNT };
+
+struct process_figures {
+    char name[64];
+    bool is_kernel_thread;
+    int64_t parent_pid, start_ticks;
+    int64_t cpu_ns, system_ns, faults, major_faults;
+    int64_t heirlooms[HEIRLOOM_COUNT]; /* the CPU is that of its children alone */
+    int64_t resident_bytes, virtual_bytes, threads, core;
+};
+
+/* False when the process is gone. */
+bool process_read(struct probe *probe, int64_t pid, bool with_io, struct process_figures *figures);
+/* Its exact CPU time, at a small part of the cost of process_read. Null when it is gone. */
+int64_t process_cpu_ns(struct probe *probe, int64_t pid);
+int64_t process_uid(const struct probe *probe, int64_t pid);

@@ -1,0 +1,383 @@
+#include "processes.h"
+
+#include <dirent.h>
+#include <unistd.h>
+
+#include "process_files.h"
+#include "roles.h"
+#include "roster.h"
+
+enum {
+    /* In samples: how often a process is read if it has hardly run, and if it has not at all. */
+    DOZING_TURN = 8,
+    RESTING_TURN = 64,
+    /* A parent reaps within this many samples, or never. */
+    CREDIT_SAMPLES = 2,
+};
+
+/* CPU time that is worth reading a process for, and worth a record. */
+#define READ_AFTER_NS NS_PER_MS
+#define SEND_AFTER_NS (5 * NS_PER_MS)
+/* Memory that makes a resting process outside the job worth a record. */
+#define LARGE_BYTES (INT64_C(256) << 20)
+
+struct tracked {
+    int64_t pid, uid, since_ns;
+    int64_t clock_ns;            /* its CPU time when it was last read */
+    int64_t first_sample;        /* the number of the sample that found it */
+    struct process_figures last; /* as last read */
+    struct process_sample used;  /* counted from `since_ns` */
+    int64_t sent_cpu_ns, sent_io_bytes, sent_resident_bytes;
+    /* What its ended children had used: their own records show it, and so will its counters. */
+    int64_t credit[HEIRLOOM_COUNT], credit_sample;
+    uint64_t name_hash, cgroup_hash; /* as last described */
+    bool in_job, has_token, is_controller, announced, without_io, must_read, gone;
+};
+
+/* What one sample read of a process. */
+struct reading {
+    struct tracked *process;
+    struct process_figures figures;
+};
+
+struct processes {
+    DIR *folder;
+    struct cgroups *cgroups;
+    const char *run_token;
+    struct process_watcher watcher;
+    int64_t uid, listed_forks;
+    LIST(struct tracked) table; /* by pid */
+    LIST(struct reading) readings;
+};
+
+static int compare_pids(const void *a, const void *b)
+{
+    const struct tracked *first = a, *second = b;
+
+    return (first->pid > second->pid) - (first->pid < second->pid);
+}
+
+static struct tracked *find_among(const struct processes *processes, size_t count, int64_t pid)
+{
+    struct tracked *table = processes->table.items;
+    size_t low = 0, high = count;
+
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+
+        if (table[middle].pid < pid)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < count && table[low].pid == pid ? &table[low] : NULL;
+}
+
+static struct tracked *parent_of(const struct processes *processes, const struct tracked *process)
+{
+    return find_among(processes, processes->table.count, process->last.parent_pid);
+}
+
+static void add_new_processes(struct processes *processes, struct probe *probe)
+{
+    size_t known = processes->table.count;
+    bool in_order = true;
+
+    rewinddir(processes->folder);
+    for (struct dirent *entry; (entry = readdir(processes->folder));) {
+        int64_t pid = number_in(entry->d_name);
+        size_t count = processes->table.count;
+
+        if (pid <= 0 || find_among(processes, known, pid))
+            continue;
+        in_order &= !count || processes->table.items[count - 1].pid < pid;
+        *LIST_PUSH(&processes->table) = (struct tracked){
+            .pid = pid,
+            .uid = process_uid(probe, pid),
+            .since_ns = probe->previous_ns,
+            .first_sample = probe->number,
+        };
+    }
+    if (!in_order)
+        LIST_SORT(&processes->table, compare_pids);
+}
+
+static bool has_turn(const struct tracked *process, const struct probe *probe, int64_t turn)
+{
+    return (probe->number + process->pid) % turn == 0;
+}
+
+static bool is_worth_reading(const struct tracked *process, const struct probe *probe,
+                             int64_t clock_ns)
+{
+    int64_t ran_ns = clock_ns - process->clock_ns;
+
+    if (process->first_sample == probe->number || process->must_read || ran_ns < 0)
+        return true;
+    if (ran_ns == 0)
+        return !process->last.is_kernel_thread && has_turn(process, probe, RESTING_TURN);
+    /* A shell runs for an instant and takes over all that its children used. */
+    return ran_ns >= READ_AFTER_NS || process->last.heirlooms[HEIRLOOM_CPU_NS] > 0 ||
+           has_turn(process, probe, DOZING_TURN);
+}
+
+/* True when it may have reaped a child. */
+static bool read_if_busy(struct processes *processes, struct probe *probe, struct tracked *process)
+{
+    int64_t clock_ns = process_cpu_ns(probe, process->pid);
+    bool is_new = process->first_sample == probe->number;
+    struct process_figures figures;
+
+    process->gone = clock_ns == WIRE_NULL;
+    if (process->gone || !is_worth_reading(process, probe, clock_ns))
+        return false;
+    if (!process_read(probe, process->pid, !process->without_io, &figures) ||
+        (!is_new && figures.start_ticks != process->last.start_ticks)) {
+        process->gone = true;
+        processes->listed_forks = WIRE_NULL; /* its pid may have a new owner */
+        return false;
+    }
+    figures.cpu_ns = process->clock_ns = clock_ns;
+    process->must_read = false;
+    if (is_new) {
+        process->without_io = figures.heirlooms[HEIRLOOM_READ] == WIRE_NULL;
+        /* What was used before the recording began is not ours to count. */
+        if (probe->number == 0)
+            process->last = figures;
+    }
+    *LIST_EXTEND(&processes->readings, 1) = (struct reading){ process, figures };
+    return figures.heirlooms[HEIRLOOM_CPU_NS] != process->last.heirlooms[HEIRLOOM_CPU_NS];
+}
+
+static void credit_heir(const struct processes *processes, const struct probe *probe,
+                        const struct tracked *ended)
+{
+    struct tracked *heir = parent_of(processes, ended);
+
+    for (size_t steps = 0; heir && heir->gone; steps++)
+        heir = steps < processes->table.count ? parent_of(processes, heir) : NULL;
+    if (!heir)
+        return;
+    if (probe->number - heir->credit_sample > CREDIT_SAMPLES)
+        memset(heir->credit, 0, sizeof(heir->credit));
+    heir->credit[HEIRLOOM_CPU_NS] += ended->last.cpu_ns;
+    for (size_t i = 0; i < HEIRLOOM_COUNT; i++)
+        heir->credit[i] += ended->last.heirlooms[i];
+    heir->credit_sample = probe->number;
+    heir->must_read = true;
+}
+
+/* `look_again`: a child may have ended, and been reaped, since we asked for its CPU time. */
+static void settle_ended(struct processes *processes, struct probe *probe, bool look_again)
+{
+    bool any_ended = false;
+
+    LIST_EACH(process, &processes->table) {
+        if (look_again && !process->gone && !process->last.is_kernel_thread)
+            process->gone = process_cpu_ns(probe, process->pid) == WIRE_NULL;
+        any_ended |= process->gone;
+    }
+    if (!any_ended)
+        return;
+    LIST_EACH(process, &processes->table) {
+        const struct tracked *parent = parent_of(processes, process);
+
+        process->must_read |= parent && parent->gone; /* to learn who adopted it */
+        if (process->gone)
+            credit_heir(processes, probe, process);
+        if (process->gone && process->announced)
+            probe_emit(probe, &process_exit_type,
+                       &(struct process_exit){ probe->time_ns, process->pid });
+    }
+}
+
+/* What the counter has gained that no child's records show. */
+static int64_t own_gain(struct tracked *process, struct process_figures *now, size_t heirloom)
+{
+    int64_t before = process->last.heirlooms[heirloom];
+
+    now->heirlooms[heirloom] = MAX(now->heirlooms[heirloom], before);
+
+    int64_t gain = now->heirlooms[heirloom] - before, shown = MIN(gain, process->credit[heirloom]);
+
+    process->credit[heirloom] -= shown;
+    return gain - shown;
+}
+
+static void count_usage(struct tracked *process, const struct probe *probe,
+                        struct process_figures *now)
+{
+    struct process_sample *used = &process->used;
+
+    if (probe->number - process->credit_sample > CREDIT_SAMPLES)
+        memset(process->credit, 0, sizeof(process->credit));
+    for (size_t i = 0; i < HEIRLOOM_COUNT; i++)
+        process->last.heirlooms[i] = MAX(process->last.heirlooms[i], 0);
+    used->cpu_ns += MAX(now->cpu_ns - process->last.cpu_ns, 0);
+    used->system_ns += MAX(now->system_ns - process->last.system_ns, 0);
+    used->faults += MAX(now->faults - process->last.faults, 0);
+    used->major_faults += MAX(now->major_faults - process->last.major_faults, 0);
+    used->children_cpu_ns += own_gain(process, now, HEIRLOOM_CPU_NS);
+    used->read_bytes += own_gain(process, now, HEIRLOOM_READ);
+    used->written_bytes += own_gain(process, now, HEIRLOOM_WRITTEN);
+    used->cancelled_bytes += own_gain(process, now, HEIRLOOM_CANCELLED);
+    used->resident_bytes = now->resident_bytes;
+    used->virtual_bytes = now->virtual_bytes;
+    used->threads = now->threads;
+    used->core = now->core;
+    process->last = *now;
+}
+
+static bool has_news(const struct tracked *process)
+{
+    const struct process_sample *used = &process->used;
+    int64_t grown_bytes = llabs(used->resident_bytes - process->sent_resident_bytes);
+
+    return used->cpu_ns + used->children_cpu_ns - process->sent_cpu_ns >= SEND_AFTER_NS ||
+           used->read_bytes + used->written_bytes != process->sent_io_bytes ||
+           (process->announced ? grown_bytes > process->sent_resident_bytes / 64
+                               : grown_bytes >= LARGE_BYTES);
+}
+
+static void send_usage(struct tracked *process, const struct probe *probe)
+{
+    struct process_sample sample = process->used;
+
+    process->sent_cpu_ns = sample.cpu_ns + sample.children_cpu_ns;
+    process->sent_io_bytes = sample.read_bytes + sample.written_bytes;
+    process->sent_resident_bytes = sample.resident_bytes;
+    sample.time_ns = probe->time_ns;
+    sample.pid = process->pid;
+    if (process->without_io)
+        sample.read_bytes = sample.written_bytes = sample.cancelled_bytes = WIRE_NULL;
+    probe_emit(probe, &process_sample_type, &sample);
+}
+
+static struct identity identify(const struct processes *processes, struct probe *probe,
+                                const struct tracked *process)
+{
+    const struct tracked *parent = parent_of(processes, process);
+    struct lineage lineage = {
+        .run_token = processes->run_token,
+        .parent_in_job = process->in_job || (parent && parent->in_job),
+        .parent_has_token = process->has_token || (parent && parent->has_token),
+        .parent_is_controller = parent && parent->is_controller,
+        .predates_recording = process->first_sample == 0,
+    };
+    struct identity kernel_thread = { .role = "kernel" };
+
+    if (!process->last.is_kernel_thread)
+        return roles_identify(probe, process->pid, process->last.name, lineage);
+    copy_line(kernel_thread.program, sizeof(kernel_thread.program), process->last.name);
+    return kernel_thread;
+}
+
+/* Finds out what the process is, and says so if it is part of the job or `is_notable`. */
+static void describe(struct processes *processes, struct probe *probe, struct tracked *process,
+                     bool is_notable)
+{
+    struct identity identity = identify(processes, probe, process);
+    char cgroup[CGROUP_PATH_BYTES];
+
+    process->name_hash = hash_text(process->last.name);
+    process->in_job = identity.in_job;
+    process->has_token = identity.has_token;
+    process->is_controller = identity.is_controller;
+    if (!identity.in_job && !is_notable)
+        return;
+    cgroups_locate(processes->cgroups, probe, process->pid, identity.in_job, cgroup);
+    process->cgroup_hash = hash_text(cgroup);
+    process->announced = true;
+
+    struct host_process record = {
+        .time_ns = probe->time_ns,
+        .pid = process->pid,
+        .parent_pid = process->last.parent_pid,
+        .uid = process->uid,
+        .since_ns = process->since_ns,
+        .program = wire_text(identity.program),
+        .subject = wire_text(identity.subject),
+        .role = wire_text(identity.role),
+        .role_id = wire_text(identity.role_id),
+        .app_id = wire_text(identity.app_id),
+        .cgroup = wire_text(cgroup),
+        .has_token = identity.has_token,
+    };
+    probe_emit(probe, &host_process_type, &record);
+}
+
+/* Managers move a process into its cgroup after starting it, and may set limits later still. */
+static bool has_moved(struct processes *processes, struct probe *probe,
+                      const struct tracked *process)
+{
+    char cgroup[CGROUP_PATH_BYTES];
+
+    if (!process->in_job ||
+        (probe->number > process->first_sample + 1 && !has_turn(process, probe, DOZING_TURN)))
+        return false;
+    cgroups_locate(processes->cgroups, probe, process->pid, true, cgroup);
+    return *cgroup && hash_text(cgroup) != process->cgroup_hash;
+}
+
+static void report(struct processes *processes, struct probe *probe, struct tracked *process)
+{
+    bool is_new = process->first_sample == probe->number, news = has_news(process);
+    /* An exec changes the name. Kernel workers change theirs with every task. */
+    bool renamed =
+        !process->last.is_kernel_thread && hash_text(process->last.name) != process->name_hash;
+
+    if (is_new || renamed || (news && !process->announced) || has_moved(processes, probe, process))
+        describe(processes, probe, process, news || process->announced);
+    if (process->announced && has_news(process))
+        send_usage(process, probe);
+    if (is_new && process->uid == processes->uid && processes->watcher.found)
+        processes->watcher.found(processes->watcher.context, probe, process->pid);
+}
+
+struct processes *processes_open(const struct probe *probe, struct cgroups *cgroups,
+                                 const char *run_token, struct process_watcher watcher)
+{
+    struct processes *processes = NEW(struct processes);
+
+    *processes = (struct processes){
+        .folder = fdopendir(probe_open(probe, "proc")),
+        .cgroups = cgroups,
+        .run_token = run_token && *run_token ? run_token : NULL,
+        .watcher = watcher,
+        .uid = geteuid(),
+        .listed_forks = WIRE_NULL,
+    };
+    return processes;
+}
+
+void processes_sample(struct processes *processes, struct probe *probe,
+                      const struct host_sample *host)
+{
+    bool any_reaped = false;
+
+    if (processes->folder && (host->forks == WIRE_NULL || host->forks != processes->listed_forks))
+        add_new_processes(processes, probe);
+    processes->listed_forks = host->forks;
+    processes->readings.count = 0;
+    LIST_EACH(process, &processes->table)
+        any_reaped |= read_if_busy(processes, probe, process);
+    settle_ended(processes, probe, any_reaped);
+    LIST_EACH(reading, &processes->readings) {
+        if (reading->process->gone)
+            continue;
+        count_usage(reading->process, probe, &reading->figures);
+        report(processes, probe, reading->process);
+    }
+    LIST_DROP_IF(process, &processes->table, process->gone);
+}
+
+void processes_close(struct processes *processes)
+{
+    if (!processes)
+        return;
+    if (processes->folder)
+        closedir(processes->folder);
+    free(processes->table.items);
+    free(processes->readings.items);
+    free(processes);
+}

@@ -1,0 +1,171 @@
+#include "roles.h"
+
+#include <fnmatch.h>
+
+#include "wire/link.h"
+
+/* A command line or an environment: words that each end with NUL. */
+struct words {
+    const char *start, *end;
+};
+
+#define EACH_WORD(word, words)                                                                     \
+    for (const char *word = (words).start; word < (words).end; word += strlen(word) + 1)
+
+/* By the main class or module. The first that matches decides. */
+static const struct {
+    const char *pattern, *role;
+} known_subjects[] = {
+    { "*ExecutorBackend", "executor" },
+    { "org.apache.spark.deploy.SparkSubmit", "driver" },
+    { "org.apache.spark.deploy.worker.DriverWrapper", "driver" },
+    { "org.apache.spark.deploy.yarn.ApplicationMaster", "driver" },
+    { "org.apache.spark.deploy.yarn.ExecutorLauncher", "job" },
+    { "org.apache.spark.launcher.Main", "job" },
+    { "org.apache.hadoop.mapreduce.v2.app.MRAppMaster", "job" },
+    { "org.apache.hadoop.*.server.*", "service" },
+    { "org.apache.hadoop.mapred.TaskTracker", "service" },
+    { "org.apache.spark.deploy.*", "service" },
+    { "pyspark.daemon", "python-worker" },
+    { "pyspark.*worker*", "python-worker" },
+};
+
+static const char *const rank_variables[] = { "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+                                              "PALS_RANKID", "ALPS_APP_PE" };
+
+static bool matches_any(const char *word, const char *patterns)
+{
+    return fnmatch(patterns, word, FNM_EXTMATCH) == 0;
+}
+
+static struct words read_words(struct probe *probe, int64_t pid, const char *file)
+{
+    const char *text = probe_read(probe, "proc/%ld/%s", (long)pid, file);
+
+    return (struct words){ text, text + probe->text.count };
+}
+
+static const char *variable(struct words environment, const char *name)
+{
+    EACH_WORD(word, environment)
+        if (starts_with(word, name) && word[strlen(name)] == '=')
+            return word + strlen(name) + 1;
+    return NULL;
+}
+
+static const char *option_value(struct words command, const char *option)
+{
+    const char *previous = "";
+
+    EACH_WORD(word, command) {
+        if (strcmp(previous, option) == 0)
+            return word;
+        previous = word;
+    }
+    return "";
+}
+
+/* The script, jar, module or class that an interpreter runs; "" when there is none. */
+static const char *find_subject(const char *program, struct words command)
+{
+    bool is_java = strcmp(program, "java") == 0, skip = true;
+
+    if (!is_java && !matches_any(program, "@(python*|pypy*|perl|ruby|node|Rscript|sh|[bd]ash|zsh)"))
+        return "";
+    EACH_WORD(word, command) {
+        if (skip)
+            skip = false;
+        else if (*word != '-' && *word != '@')
+            return word;
+        else if (is_java)
+            skip =
+                matches_any(word, "@(-cp|-classpath|-p|--class-path|--module-path|--add-*([a-z]))");
+        else if (matches_any(word, "@(-*([a-zA-Z])[ceEps]|-|--eval*|--print*)"))
+            return ""; /* the program itself, or arguments, follow */
+        else
+            skip = matches_any(word, "-[WXo]");
+    }
+    return "";
+}
+
+/* Hadoop gives a task's JVM its attempt: attempt_1700000000000_0001_m_000003_0. */
+static void find_task_attempt(struct identity *identity, struct words command)
+{
+    EACH_WORD(word, command) {
+        if (!starts_with(word, "attempt_") || (!strstr(word, "_m_") && !strstr(word, "_r_")))
+            continue;
+        identity->role = strstr(word, "_m_") ? "map-task" : "reduce-task";
+        copy_line(identity->role_id, sizeof(identity->role_id), word);
+    }
+}
+
+static void read_command(struct identity *identity, const char *name, struct words command)
+{
+    enum { LONGEST_KERNEL_NAME = 15 };
+    const char *program = after_last(command.start, '/');
+    const char *subject = find_subject(program, command);
+    bool is_class = strcmp(program, "java") == 0 && !matches_any(subject, "*.@(jar|java)");
+    bool name_was_cut =
+        strlen(name) == LONGEST_KERNEL_NAME && starts_with(program, name) && !strchr(program, ' ');
+
+    copy_line(identity->program, sizeof(identity->program), name_was_cut ? program : name);
+    /* A script that is run directly gives the process its own name. */
+    if (!starts_with(after_last(subject, '/'), name))
+        copy_line(identity->subject, sizeof(identity->subject),
+                  after_last(subject, is_class ? '.' : '/'));
+    for (size_t i = 0; *subject && i < COUNT_OF(known_subjects) && !identity->role; i++)
+        if (matches_any(subject, known_subjects[i].pattern))
+            identity->role = known_subjects[i].role;
+    if (!identity->role) {
+        find_task_attempt(identity, command);
+    } else if (strcmp(identity->role, "executor") == 0) {
+        copy_line(identity->role_id, sizeof(identity->role_id),
+                  option_value(command, "--executor-id"));
+        copy_line(identity->app_id, sizeof(identity->app_id), option_value(command, "--app-id"));
+    }
+}
+
+static void find_rank(struct identity *identity, struct words environment)
+{
+    for (size_t i = 0; i < COUNT_OF(rank_variables) && !identity->role; i++) {
+        const char *rank = variable(environment, rank_variables[i]);
+
+        if (rank) {
+            identity->role = "mpi-rank";
+            copy_line(identity->role_id, sizeof(identity->role_id), rank);
+        }
+    }
+}
+
+/* The controller starts its launchers before the recording, and then the job. */
+static const char *role_by_descent(bool has_token, struct lineage lineage)
+{
+    if (has_token || lineage.parent_in_job)
+        return "job";
+    if (lineage.parent_is_controller)
+        return lineage.predates_recording ? "profiler" : "job";
+    return "other";
+}
+
+struct identity roles_identify(struct probe *probe, int64_t pid, const char *name,
+                               struct lineage lineage)
+{
+    struct identity identity = { 0 };
+
+    read_command(&identity, name, read_words(probe, pid, "cmdline"));
+
+    struct words environment = read_words(probe, pid, "environ");
+    const char *token = lineage.run_token ? variable(environment, LINK_RUN_VARIABLE) : NULL;
+
+    find_rank(&identity, environment);
+    identity.has_token = token ? strcmp(token, lineage.run_token) == 0 : lineage.parent_has_token;
+    if (token && !identity.has_token)
+        identity.role = "other"; /* it belongs to another recorded job */
+    else if (!identity.has_token && matches_any(name, "flockprof?(-node)"))
+        identity.role = "profiler";
+    else if (!identity.role)
+        identity.role = role_by_descent(identity.has_token, lineage);
+    identity.is_controller = strcmp(name, "flockprof") == 0;
+    identity.in_job = !matches_any(identity.role, "@(other|profiler|service)");
+    return identity;
+}

@@ -1,0 +1,21 @@
+/* Tells from a process's command line and environment what part it plays in the job. */
+#pragma once
+
+#include "probe.h"
+
+struct identity {
+    const char *role; /* a name of model/node.h's roles */
+    bool in_job, has_token, is_controller;
+    /* Arguments may hold secrets, so these few words are all that is kept of them. */
+    char program[64], subject[64], role_id[80], app_id[80];
+};
+
+struct lineage {
+    const char *run_token; /* or NULL */
+    bool parent_in_job, parent_has_token, parent_is_controller;
+    bool predates_recording;
+};
+
+/* `name` is the kernel's name for the process. */
+struct identity roles_identify(struct probe *probe, int64_t pid, const char *name,
+                               struct lineage lineage);

@@ -1,0 +1,60 @@
+/* Which code each process has mapped where, so that a sampled address leads to a function. */
+#pragma once
+
+#include "id_map.h"
+#include "symbols.h"
+
+enum module_kind { MODULE_FILE, MODULE_KERNEL, MODULE_JIT, MODULE_NAMELESS };
+
+struct module {
+    enum module_kind kind;
+    char *path; /* or a name in brackets */
+    bool loaded;
+    int64_t map_bytes, checked_sample; /* of a JIT compiler's map, which grows */
+    struct symbols symbols;
+};
+
+struct mapping {
+    uint64_t start, end, offset;
+    uint32_t module;
+};
+
+struct space {
+    int64_t pid, used_sample;
+    char program[16];
+    LIST(struct mapping) mappings; /* a later one hides an earlier one */
+    bool ended;
+};
+
+struct spaces {
+    LIST(struct space) all;
+    LIST(struct module) modules;                 /* the first is the kernel */
+    struct id_map spaces_by_pid, modules_by_key; /* positions, plus one */
+};
+
+/* A function, or all the unnamed code of a module. It is valid until the next call here. */
+struct place {
+    const struct module *module; /* NULL when nothing is mapped at the address */
+    const struct symbol *symbol; /* or NULL */
+    uint64_t key;                /* the same for the same place, and never 0 */
+};
+
+void spaces_init(struct spaces *spaces);
+/* Reads /proc for a process that is not known yet. Valid until another is added. */
+struct space *spaces_get(struct spaces *spaces, struct probe *probe, int64_t pid);
+
+/* What the kernel reports of processes, in order of time. */
+void spaces_on_fork(struct spaces *spaces, struct probe *probe, int64_t parent_pid, int64_t pid);
+void spaces_on_name(struct spaces *spaces, struct probe *probe, int64_t pid, const char *name,
+                    bool by_exec);
+void spaces_on_map(struct spaces *spaces, struct probe *probe, int64_t pid, struct mapping mapping,
+                   uint64_t inode, const char *path);
+void spaces_on_exit(struct spaces *spaces, int64_t pid);
+
+struct place spaces_find(struct spaces *spaces, struct probe *probe, const struct space *space,
+                         uint64_t address);
+struct place spaces_find_in_kernel(struct spaces *spaces, struct probe *probe, uint64_t address);
+
+/* Forgets the processes that have ended or have long been quiet. */
+void spaces_sweep(struct spaces *spaces, const struct probe *probe);
+void spaces_release(struct spaces *spaces);
