@@ -1,0 +1,182 @@
+// A table that sorts, filters and downloads. Its order and filter are part of the state.
+import { button, heading, searchBox } from "web/ui/controls.js";
+import { div, fill, h, span } from "web/ui/dom.js";
+import { counted, format } from "web/ui/format.js";
+import { highest } from "web/ui/numbers.js";
+import { get, onChange, set } from "web/ui/state.js";
+
+/** @typedef {import("web/ui/dom.js").Content} Content */
+/**
+ * @template Row
+ * @typedef {object} Column
+ * @property {string} label
+ * @property {(row: Row) => Cell} value what is sorted and downloaded
+ * @property {Unit} [unit] of a number
+ * @property {(row: Row) => Content} [show] instead of the value
+ * @property {"wide" | "wrap" | "bar"} [style] cut to the room left; on many lines; with a bar
+ * @property {boolean} [optional] left out when it holds only zeros and nulls
+ * @property {string} [help]
+ */
+/**
+ * @template Row
+ * @typedef {object} TableOptions
+ * @property {string} id names its state and its download
+ * @property {Content} title
+ * @property {Column<Row>[]} columns
+ * @property {Row[]} rows
+ * @property {string} [sort] a column's label, after "-" for falling order
+ * @property {number} [limit] rows shown at first
+ * @property {(row: Row) => void} [choose] makes rows clickable
+ * @property {(row: Row) => boolean} [isChosen]
+ */
+
+const MORE_ROWS = 200;
+const FILTER_FROM_ROWS = 8;
+const collator = new Intl.Collator("en", { numeric: true });
+
+/** @template Row @param {Column<Row>} column @param {Row} row */
+function cellText(column, row) {
+  const value = column.value(row);
+  return typeof value === "number" ? format(value, column.unit ?? "none") : `${value ?? "–"}`;
+}
+
+/** What a spreadsheet would run as a formula gets a leading apostrophe. @param {Cell} value */
+function csvCell(value) {
+  if (typeof value !== "string") return `${value ?? ""}`;
+  return `"${value.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
+}
+
+/** @template Row @param {string} id @param {Column<Row>[]} columns @param {Row[]} rows */
+function download(id, columns, rows) {
+  const header = columns.map(({ label, unit = "none" }) =>
+    unit === "none" || unit === "count" ? label : `${label} (${unit})`,
+  );
+  const lines = [header, ...rows.map((row) => columns.map((column) => column.value(row)))];
+  const text = lines.map((cells) => `${cells.map(csvCell).join(",")}\n`);
+  const href = URL.createObjectURL(new Blob(["\ufeff", ...text], { type: "text/csv" }));
+  h("a", { href, download: `${id}.csv` }).click();
+  URL.revokeObjectURL(href);
+}
+
+/** Nulls come last either way. @template Row @param {Row[]} rows @param {Column<Row>} column @param {number} sign */
+function sorted(rows, column, sign) {
+  return rows.toSorted((first, second) => {
+    const [a, b] = [column.value(first), column.value(second)];
+    if (a == null || b == null) return Number(a == null) - Number(b == null);
+    return sign * (typeof a === "string" ? collator.compare(a, `${b}`) : Number(a) - Number(b));
+  });
+}
+
+/** @template Row @param {Column<Row>} column @param {Row[]} rows @returns {(row: Row) => HTMLElement} */
+function cellMaker(column, rows) {
+  const most = column.style === "bar" ? highest(rows, (row) => Number(column.value(row))) : 0;
+  const classes = column.unit ? `number ${column.style ?? ""}` : (column.style ?? "text");
+  return (row) => {
+    const text = cellText(column, row);
+    const style = most ? `--share: ${Math.max(0, Number(column.value(row))) / most}` : null;
+    const title = text.length > 24 && column.style !== "wrap" ? text : null;
+    const faint = column.optional && !column.value(row) ? " muted" : "";
+    return h("td", { class: classes + faint, style, title }, column.show ? column.show(row) : text);
+  };
+}
+
+/** @template Row @param {TableOptions<Row>} options @param {Row} row @param {HTMLElement[]} cells */
+function rowElement({ choose, isChosen }, row, cells) {
+  if (!choose) return h("tr", {}, cells);
+  const onkeydown = (/** @type {KeyboardEvent} */ event) =>
+    event.key === "Enter" && event.target === event.currentTarget && choose(row);
+  return h(
+    "tr",
+    { tabindex: 0, "aria-current": isChosen?.(row), onclick: () => choose(row), onkeydown },
+    cells,
+  );
+}
+
+/** @template Row @param {Column<Row>} column @param {string} key @param {() => string | undefined} order */
+function headerCell({ label, unit, help }, key, order) {
+  const [first, second] = unit ? [`-${label}`, label] : [label, `-${label}`];
+  const onclick = () => set({ [key]: order() === first ? second : first });
+  const cell = h("th", { class: unit && "number", title: help }, h("button", { onclick }, label));
+  const mark = () => {
+    if (order() !== first && order() !== second) cell.removeAttribute("aria-sort");
+    else cell.setAttribute("aria-sort", order() === label ? "ascending" : "descending");
+  };
+  onChange(cell, [key], mark);
+  mark();
+  return cell;
+}
+
+/** @template Row @param {TableOptions<Row>} options */
+export function table(options) {
+  const { id, rows } = options;
+  const [sortKey, findKey] = [`sort.${id}`, `find.${id}`];
+  const columns = options.columns.filter((c) => !c.optional || rows.some((row) => c.value(row)));
+  const makers = columns.map((column) => cellMaker(column, rows));
+  const order = () => get(sortKey) ?? options.sort;
+  const [body, footer] = [h("tbody"), div("toolbar hint")];
+  let limit = options.limit ?? 15;
+
+  function matchingRows() {
+    const wanted = get(findKey)?.toLowerCase();
+    const matches = (/** @type {Row} */ row) =>
+      !wanted || columns.some((column) => cellText(column, row).toLowerCase().includes(wanted));
+    const by = columns.find(({ label }) => order() === label || order() === `-${label}`);
+    return by
+      ? sorted(rows.filter(matches), by, order() === by.label ? 1 : -1)
+      : rows.filter(matches);
+  }
+  function refresh() {
+    const matching = matchingRows();
+    const more = () => ((limit += MORE_ROWS), refresh());
+    fill(
+      body,
+      matching.slice(0, limit).map((row) =>
+        rowElement(
+          options,
+          row,
+          makers.map((make) => make(row)),
+        ),
+      ),
+    );
+    fill(
+      footer,
+      matching.length > limit && [
+        `${limit} of ${counted(matching.length, "row")}`,
+        button("Show more", more),
+      ],
+      !matching.length && span("", "Nothing matches the selection."),
+    );
+    footer.hidden = !footer.firstChild;
+  }
+
+  const element = h(
+    "div",
+    { class: "table", id: `table-${id}` },
+    heading(
+      options.title,
+      (rows.length >= FILTER_FROM_ROWS || get(findKey)) && searchBox(findKey, "Filter"),
+      button("CSV", () => download(id, columns, matchingRows()), "Download as CSV"),
+    ),
+    div(
+      "scroll",
+      h(
+        "table",
+        {},
+        h(
+          "thead",
+          {},
+          h(
+            "tr",
+            {},
+            columns.map((c) => headerCell(c, sortKey, order)),
+          ),
+        ),
+        body,
+      ),
+    ),
+    footer,
+  );
+  onChange(element, [sortKey, findKey], refresh);
+  refresh();
+  return element;
+}
