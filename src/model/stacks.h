@@ -70,7 +70,8 @@ struct jvm_details {
     struct str walker; /* how stacks were taken */
     bool biased;       /* stacks were taken at safepoints only */
     bool ended;        /* the JVM said goodbye, so it was neither killed nor cut off */
-    int64_t interval_ns, max_heap_bytes;
+    bool sampling;     /* when last heard of, like `threads` */
+    int64_t interval_ns, max_heap_bytes, threads;
     int64_t cpu_ns; /* of the whole process while it was sampled */
     /* CPU samples: all, without a stack, lacking the innermost frame, and lost to a full buffer. */
     int64_t samples, failed, repaired, dropped;

@@ -2,12 +2,14 @@
 
 #include "wire/hello.h"
 #include "wire/host_records.h"
+#include "wire/jvm_records.h"
 
 /* Each list ends with NULL. */
 static const struct wire_type *const common_types[] = { &hello_type, NULL };
 static const struct wire_type *const *const lists[] = {
     common_types,
     host_types,
+    jvm_types,
 };
 
 const struct wire_type *wire_find_type(unsigned id)

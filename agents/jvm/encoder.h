@@ -1,0 +1,29 @@
+/*
+ * Turns samples into records: numbers each frame, stack and thread name when it first appears, and
+ * adds up like samples. When a table is full it starts a new chapter of the journal with none.
+ */
+#pragma once
+
+#include "code_map.h"
+#include "wire/jvm_records.h"
+
+struct sample {
+    enum jvm_sample_kind kind;
+    const char *thread_name; /* NULL for none */
+    uint64_t tag;
+    int64_t count, weight;
+
+    /* The stack, from the outside in. Each part may be absent. */
+    const char *label;
+    const jmethodID *methods; /* innermost first */
+    size_t method_count;
+    struct code code;
+    const char *class_signature;
+};
+
+/* `info` opens every chapter, so it must outlive the encoder. */
+bool encoder_create(struct jvm_info_record *info);
+void encoder_add(JNIEnv *jni, const struct sample *sample);
+void encoder_add_record(const struct wire_type *type, const void *record);
+/* Writes the sums since the last flush to the journal. */
+void encoder_flush(void);

@@ -1,0 +1,137 @@
+#include "events.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "sampler.h"
+#include "wire/hello.h"
+
+static int64_t allocation_interval_bytes;
+static _Atomic int64_t gc_start_ns;
+
+static void JNICALL on_gc_start(jvmtiEnv *env UNUSED)
+{
+    gc_start_ns = wire_now_ns();
+}
+
+static void JNICALL on_gc_finish(jvmtiEnv *env UNUSED)
+{
+    int64_t start_ns = atomic_exchange(&gc_start_ns, 0);
+    struct event *event = start_ns ? ring_reserve(0, 0) : NULL;
+
+    if (event) {
+        event->kind = EVENT_GC;
+        event->time_ns = start_ns;
+        event->weight = wire_now_ns() - start_ns;
+        ring_commit(event);
+    }
+}
+
+/* The calling thread is at a safepoint by its own doing, so the ordinary call has no bias. */
+static void record(const struct thread *thread, enum event_kind kind, jclass class, int64_t weight)
+{
+    jvmtiFrameInfo *frames = malloc(MAX_DEPTH * sizeof(*frames));
+    char *signature = NULL;
+    jint count = 0;
+    struct event *event = NULL;
+
+    if (frames && !(*jvmti)->GetStackTrace(jvmti, NULL, 0, MAX_DEPTH, frames, &count) &&
+        !(*jvmti)->GetClassSignature(jvmti, class, &signature, NULL))
+        event = ring_reserve((size_t)count, strlen(signature) + 1);
+    if (event) {
+        event->kind = (uint8_t)kind;
+        event->thread = threads_index(thread);
+        event->tag = thread->tag;
+        event->weight = weight;
+        for (jint i = 0; i < count; i++)
+            event->methods[i] = frames[i].method;
+        memcpy(event_text(event), signature, strlen(signature));
+        ring_commit(event);
+    }
+    release_jvmti(signature);
+    free(frames);
+}
+
+/*
+ * An object of x intervals is sampled with probability 1 - exp(-x), so it stands for its size over
+ * that. The series avoids libm, and is within 3 %.
+ */
+static int64_t bytes_represented(int64_t size_bytes)
+{
+    double x = (double)size_bytes / (double)allocation_interval_bytes;
+    double intervals = x > 3.5 ? x : 1 + x / 2 + x * x / 12 - x * x * x * x / 720;
+
+    return (int64_t)(intervals * (double)allocation_interval_bytes);
+}
+
+static void JNICALL on_allocation(jvmtiEnv *env UNUSED, JNIEnv *jni UNUSED, jthread object UNUSED,
+                                  jobject allocated UNUSED, jclass class, jlong size_bytes)
+{
+    struct thread *thread = sampler_is_on() ? threads_current() : NULL;
+
+    if (thread)
+        record(thread, EVENT_ALLOCATION, class, bytes_represented(size_bytes));
+}
+
+static void JNICALL on_monitor_blocked(jvmtiEnv *env UNUSED, JNIEnv *jni UNUSED,
+                                       jthread object UNUSED, jobject monitor UNUSED)
+{
+    struct thread *thread = threads_current();
+
+    if (thread)
+        thread->blocked_since_ns = wire_now_ns();
+}
+
+static void JNICALL on_monitor_entered(jvmtiEnv *env UNUSED, JNIEnv *jni, jthread object UNUSED,
+                                       jobject monitor)
+{
+    struct thread *thread = threads_current();
+
+    if (!thread || !thread->blocked_since_ns)
+        return;
+    if (sampler_is_on())
+        record(thread, EVENT_LOCK, (*jni)->GetObjectClass(jni, monitor),
+               wire_now_ns() - thread->blocked_since_ns);
+    thread->blocked_since_ns = 0;
+}
+
+void events_set_callbacks(jvmtiEventCallbacks *callbacks)
+{
+    callbacks->GarbageCollectionStart = on_gc_start;
+    callbacks->GarbageCollectionFinish = on_gc_finish;
+    callbacks->SampledObjectAlloc = on_allocation;
+    callbacks->MonitorContendedEnter = on_monitor_blocked;
+    callbacks->MonitorContendedEntered = on_monitor_entered;
+}
+
+static bool can(jvmtiCapabilities wanted)
+{
+    return !(*jvmti)->AddCapabilities(jvmti, &wanted);
+}
+
+static void enable_allocations(int64_t interval_bytes)
+{
+    if (java_major < 11 ||
+        !can((jvmtiCapabilities){ .can_generate_sampled_object_alloc_events = 1 })) {
+        warn(
+            "allocations are not sampled: that needs JDK 11 or later, and no other agent doing it");
+        return;
+    }
+    allocation_interval_bytes = interval_bytes;
+    (*jvmti)->SetHeapSamplingInterval(jvmti, (jint)interval_bytes);
+    enable_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC);
+}
+
+void events_enable(const struct options *options)
+{
+    if (can((jvmtiCapabilities){ .can_generate_garbage_collection_events = 1 })) {
+        enable_event(JVMTI_EVENT_GARBAGE_COLLECTION_START);
+        enable_event(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH);
+    }
+    if (options->allocation_bytes)
+        enable_allocations(options->allocation_bytes);
+    if (options->monitors && can((jvmtiCapabilities){ .can_generate_monitor_events = 1 })) {
+        enable_event(JVMTI_EVENT_MONITOR_CONTENDED_ENTER);
+        enable_event(JVMTI_EVENT_MONITOR_CONTENDED_ENTERED);
+    }
+}

@@ -1,0 +1,27 @@
+/*
+ * Method ids and their names. Asking the JVM about a method whose class is being unloaded can crash
+ * it, so methods of classes that can be unloaded are named when the class is prepared, and kept
+ * until it is gone. All others are named when a sample first needs them.
+ */
+#pragma once
+
+#include "agent.h"
+
+struct method_name {
+    char class_signature[512], name[256];
+};
+
+bool methods_create(void);
+/* Enables the ClassPrepare event, and catches up with the classes that are loaded already. */
+void methods_start(JNIEnv *jni);
+void JNICALL methods_on_class_prepare(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass class);
+
+/* The rest is for the writer. */
+bool methods_name(JNIEnv *jni, jmethodID method, struct method_name *name);
+/* Forgets the classes that were found unloaded by the call before this one. */
+void methods_sweep(JNIEnv *jni);
+/*
+ * JDK 8 takes quadratic time to create ids, so there they are not made for all methods. A walk then
+ * gives NULL for some, until GetStackTrace has seen them.
+ */
+bool methods_are_created_on_demand(void);

@@ -1,0 +1,271 @@
+#include "options.h"
+
+#include <arpa/inet.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define MS INT64_C(1000000)
+#define KIB INT64_C(1024)
+
+const struct options default_options = {
+    .interval_ns = 10 * MS,
+    .listens = true,
+    .first_port = 10001,
+    .last_port = 10010,
+    .address = "127.0.0.1",
+};
+
+struct unit {
+    const char *suffix;
+    int64_t size;
+};
+
+static const struct unit time_units[] = {
+    { "", MS }, { "us", MS / 1000 }, { "ms", MS }, { "s", 1000 * MS }, { 0 },
+};
+static const struct unit size_units[] = {
+    { "", 1 }, { "k", KIB }, { "kb", KIB }, { "m", KIB *KIB }, { "mb", KIB *KIB }, { 0 },
+};
+
+/* Takes up to nine digits off `text`; -1 when it starts with none. */
+static int64_t take_number(const char **text)
+{
+    int64_t number = -1;
+
+    for (int digits = 0; digits < 9 && **text >= '0' && **text <= '9'; digits++)
+        number = (digits ? number * 10 : 0) + (*(*text)++ - '0');
+    return number;
+}
+
+static bool parse_amount(const char *text, const struct unit *units, int64_t least, int64_t most,
+                         int64_t *amount)
+{
+    int64_t number = take_number(&text);
+
+    for (; units->suffix; units++) {
+        if (strcasecmp(text, units->suffix) == 0 && number * units->size >= least &&
+            number * units->size <= most) {
+            *amount = number * units->size;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool set_text(char out[OPTION_TEXT_BYTES], const char *value)
+{
+    return *value && snprintf(out, OPTION_TEXT_BYTES, "%s", value) > 0;
+}
+
+static bool set_flag(bool *flag, const char *value)
+{
+    bool on = !*value || strcmp(value, "on") == 0 || strcmp(value, "true") == 0;
+
+    if (!on && strcmp(value, "off") != 0 && strcmp(value, "false") != 0)
+        return false;
+    *flag = on;
+    return true;
+}
+
+static bool set_sampling(struct options *options, const char *value)
+{
+    return set_flag(&options->sampling, value);
+}
+
+static bool set_cpu(struct options *options, const char *value)
+{
+    return set_sampling(options, strstr(value, "sampling") ? "" : value);
+}
+
+static bool set_interval(struct options *options, const char *value)
+{
+    return parse_amount(value, time_units, MS / 10, 10000 * MS, &options->interval_ns);
+}
+
+static bool set_wall(struct options *options, const char *value)
+{
+    return parse_amount(*value ? value : "50ms", time_units, MS / 10, 10000 * MS,
+                        &options->wall_interval_ns) &&
+           set_sampling(options, "");
+}
+
+static bool set_alloc(struct options *options, const char *value)
+{
+    return parse_amount(*value ? value : "512k", size_units, KIB, KIB * KIB * KIB,
+                        &options->allocation_bytes) &&
+           set_sampling(options, "");
+}
+
+/* YourKit counts objects where the JVM counts bytes, so the number has no equivalent. */
+static bool set_alloc_each(struct options *options, const char *value)
+{
+    return take_number(&value) >= 0 && !*value && set_alloc(options, "");
+}
+
+static bool set_monitors(struct options *options, const char *value)
+{
+    return set_flag(&options->monitors, value) && (!options->monitors || set_sampling(options, ""));
+}
+
+static bool set_walker(struct options *options, const char *value)
+{
+    if (strcmp(value, "async") != 0 && strcmp(value, "safepoint") != 0)
+        return false;
+    options->safepoint_walker = strcmp(value, "safepoint") == 0;
+    return true;
+}
+
+static bool set_port(struct options *options, const char *value)
+{
+    if (strcmp(value, "off") == 0) {
+        options->listens = false;
+        return true;
+    }
+
+    int64_t first = take_number(&value), last = first;
+
+    if (*value == '-') {
+        value++;
+        last = take_number(&value);
+    }
+    if (*value || first < 0 || last < first || last > UINT16_MAX)
+        return false;
+    options->listens = true;
+    options->first_port = (int)first;
+    options->last_port = (int)last;
+    return true;
+}
+
+static bool set_listen(struct options *options, const char *value)
+{
+    char host[OPTION_TEXT_BYTES] = "";
+    const char *port = strchr(value, ':');
+    struct in_addr parsed;
+
+    memcpy(host, value, port ? (size_t)(port - value) : strlen(value));
+
+    const char *address = strcmp(host, "all") == 0         ? "0.0.0.0"
+                          : strcmp(host, "localhost") == 0 ? "127.0.0.1"
+                                                           : host;
+
+    return inet_pton(AF_INET, address, &parsed) == 1 && (!port || set_port(options, port + 1)) &&
+           set_text(options->address, address);
+}
+
+static bool set_token_file(struct options *options, const char *value)
+{
+    return set_text(options->token_file, value);
+}
+
+static bool set_dir(struct options *options, const char *value)
+{
+    return set_text(options->dir, value) && set_flag(&options->save, "");
+}
+
+static bool set_on_exit(struct options *options, const char *value)
+{
+    return strcmp(value, "snapshot") == 0 && set_flag(&options->save, "");
+}
+
+static bool set_periodic(struct options *options, const char *value)
+{
+    return take_number(&value) >= 0 && set_flag(&options->save, "");
+}
+
+static bool set_collector(struct options *options, const char *value)
+{
+    return set_text(options->collector, value);
+}
+
+static bool set_session(struct options *options, const char *value)
+{
+    return set_text(options->session, value);
+}
+
+static const struct option {
+    const char *name;
+    bool (*set)(struct options *options, const char *value);
+    const char *expects;
+} known_options[] = {
+    { "sampling", set_sampling, "no value" },
+    { "async_sampling_cpu", set_sampling, "no value" },
+    { "cpu", set_cpu, "`sampling` or `off`; calls are not traced or counted" },
+    { "interval", set_interval, "a time from 100us to 10s" },
+    { "wall", set_wall, "a time from 100us to 10s" },
+    { "alloc", set_alloc, "a size from 1k to 1024m" },
+    { "allocsampled", set_alloc, "no value" },
+    { "alloceach", set_alloc_each, "a number" },
+    { "monitors", set_monitors, "no value" },
+    { "walker", set_walker, "`async` or `safepoint`" },
+    { "port", set_port, "a port, a range of ports or `off`" },
+    { "listen", set_listen, "`localhost`, `all` or an IPv4 address" },
+    { "tokenfile", set_token_file, "a file" },
+    { "dir", set_dir, "a folder" },
+    { "onexit", set_on_exit, "`snapshot`; heap snapshots are not supported" },
+    { "periodicperf", set_periodic, "a number" },
+    { "collector", set_collector, "a name" },
+    { "sessionname", set_session, "a name" },
+    { 0 },
+};
+
+/* YourKit's ways to cut its overhead, and the things that it does and we do not. */
+static const char needless_options[] =
+    " delay disablestacktelemetry disableexceptiontelemetry exceptions probe_disable disableall"
+    " disablealloc disabletracing disablej2ee disablenatives disableoomedumper builtinprobes"
+    " logdir united_log allocsizelimit telemetrylimit telemetryperiod sampling_settings_path quiet"
+    " _no_java_version_check ";
+static const char unsupported_options[] =
+    " tracing call_counting usedmem usedmemhprof periodicmem periodichprof triggers"
+    " alloc_object_counting probe probe_on probe_auto ";
+
+static bool is_listed(const char *list, const char *name)
+{
+    char word[OPTION_TEXT_BYTES + 2];
+
+    snprintf(word, sizeof(word), " %s ", name);
+    return strstr(list, word);
+}
+
+static void complain(char *warning, const char *name, const char *problem, const char *detail)
+{
+    size_t size = strlen(warning);
+
+    snprintf(warning + size, OPTION_TEXT_BYTES - size, "%s`%.40s` %s%s",
+             size ? "; " : "agent options ignored: ", name, problem, detail);
+}
+
+static void apply(struct options *options, char *name, char *warning)
+{
+    char *value = strchrnul(name, '=');
+    const struct option *option = known_options;
+
+    if (*value)
+        *value++ = '\0';
+    while (option->name && strcmp(option->name, name) != 0)
+        option++;
+    if (option->name && !option->set(options, value))
+        complain(warning, name, "takes ", option->expects);
+    else if (!option->name)
+        complain(warning, name, "is ",
+                 is_listed(needless_options, name)      ? "not needed"
+                 : is_listed(unsupported_options, name) ? "not supported"
+                                                        : "unknown");
+}
+
+void options_parse(struct options *options, const char *text, char warning[OPTION_TEXT_BYTES])
+{
+    warning[0] = '\0';
+    while (text && *(text += strspn(text, ", "))) {
+        char item[OPTION_TEXT_BYTES];
+        size_t size = strcspn(text, ",");
+
+        snprintf(item, sizeof(item), "%.*s", (int)size, text);
+        if (size < sizeof(item))
+            apply(options, item, warning);
+        else
+            complain(warning, item, "is ", "too long");
+        text += size;
+    }
+}

@@ -1,0 +1,22 @@
+/* Timers that interrupt each thread, on its own CPU clock and, on request, on the wall clock. */
+#pragma once
+
+#include "options.h"
+#include "walker.h"
+
+/* Chooses the walker, which must happen before the JVM compiles anything. */
+const struct walker *sampler_prepare(const struct options *options);
+void sampler_set_intervals(const struct options *options); /* before the first start */
+/* Starts or stops all timers. Without a free signal it warns and stays off. */
+void sampler_switch(bool on);
+bool sampler_is_on(void);
+
+/* Both under threads_lock. */
+void sampler_arm(struct thread *thread);
+void sampler_disarm(struct thread *thread);
+
+/* The clock that counts a thread's CPU time. */
+static inline clockid_t thread_cpu_clock(pid_t tid)
+{
+    return (clockid_t)(~(unsigned)tid << 3 | 6);
+}

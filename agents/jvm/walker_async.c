@@ -1,0 +1,120 @@
+/*
+ * HotSpot's AsyncGetCallTrace, which needs no safepoint. It gives up in stubs and half-built
+ * frames; then it is asked again from the caller. Only a copy of the registers is ever changed.
+ */
+#include <string.h>
+
+#include "code_map.h"
+#include "registers.h"
+#include "walker.h"
+
+enum {
+    /* AsyncGetCallTrace's counts for a thread in Java code whose frame it cannot make out. */
+    UNKNOWN_JAVA_FRAME = -5,
+    UNWALKABLE_JAVA_FRAME = -6,
+    MAX_NATIVE_FRAMES = 8,
+};
+
+/* The call is in no header. */
+struct call_frame {
+    jint bytecode_index;
+    jmethodID method;
+};
+
+struct call_trace {
+    JNIEnv *jni;
+    jint frame_count;
+    struct call_frame *frames;
+};
+
+static void (*async_get_call_trace)(struct call_trace *trace, jint depth, void *context);
+
+static bool prepare(void)
+{
+    char vm_name[128];
+
+    read_property("java.vm.name", vm_name, sizeof(vm_name));
+    async_get_call_trace = find_jvm_symbol("AsyncGetCallTrace");
+    if (!async_get_call_trace || strstr(vm_name, "J9"))
+        return false;
+    /* It refuses to work unless this event is on. */
+    enable_event(JVMTI_EVENT_CLASS_LOAD);
+    return code_map_start();
+}
+
+/* Whether two words can be read at `address`, in the part of the stack that is in use. */
+static bool is_on_stack(const struct thread *thread, uintptr_t sp, uintptr_t address)
+{
+    return address % sizeof(uintptr_t) == 0 && address >= sp &&
+           address <= thread->native.stack_end - 2 * sizeof(uintptr_t);
+}
+
+/* The caller that a saved frame pointer and return address at `address` describe. */
+static struct registers read_frame_record(uintptr_t address)
+{
+    const uintptr_t *record = (const uintptr_t *)address;
+
+    return (struct registers){ record[1], address + 2 * sizeof(uintptr_t), record[0] };
+}
+
+static bool walk_from(struct call_trace *trace, struct registers caller)
+{
+    ucontext_t context = { 0 };
+
+    if (!code_map_may_hold(caller.pc))
+        return false;
+    caller.pc--; /* inside the call, which the next instruction's method may not have made */
+    registers_set(&context, caller);
+    async_get_call_trace(trace, MAX_DEPTH, &context);
+    return trace->frame_count > 0;
+}
+
+static bool walk_from_caller(struct call_trace *trace, const struct thread *thread,
+                             const ucontext_t *context)
+{
+    struct registers now = registers_of(context), caller = now;
+
+    if (!is_on_stack(thread, now.sp, now.sp))
+        return false;
+    if (walk_from(trace, registers_after_return(context)))
+        return true;
+    /* A method that has saved the frame pointer and not yet made room for its variables. */
+    if (*(const uintptr_t *)now.sp == now.fp && walk_from(trace, read_frame_record(now.sp)))
+        return true;
+    /* Stubs and the JVM's own functions keep a frame pointer. */
+    for (int i = 0; i < MAX_NATIVE_FRAMES && is_on_stack(thread, caller.sp, caller.fp); i++) {
+        caller = read_frame_record(caller.fp);
+        if (code_map_may_hold(caller.pc))
+            return walk_from(trace, caller);
+    }
+    return false;
+}
+
+static struct event *walk(const struct thread *thread, ucontext_t *context)
+{
+    struct call_trace trace = { .jni = thread->native.jni, .frames = thread->walker_memory };
+    enum walk_result result = WALK_COMPLETE;
+
+    async_get_call_trace(&trace, MAX_DEPTH, context);
+    if (trace.frame_count == UNKNOWN_JAVA_FRAME || trace.frame_count == UNWALKABLE_JAVA_FRAME)
+        result = walk_from_caller(&trace, thread, context) ? WALK_REPAIRED : WALK_FAILED;
+    else if (trace.frame_count < 0)
+        result = WALK_FAILED;
+
+    struct event *event = ring_reserve(result == WALK_FAILED ? 0 : (size_t)trace.frame_count, 0);
+
+    if (!event)
+        return NULL;
+    event->result = (uint8_t)result;
+    event->address = registers_of(context).pc;
+    for (size_t i = 0; i < event->method_count; i++)
+        event->methods[i] = trace.frames[i].method;
+    return event;
+}
+
+const struct walker async_walker = {
+    .name = "async",
+    .thread_bytes = MAX_DEPTH * sizeof(struct call_frame),
+    .prepare = prepare,
+    .walk = walk,
+};

@@ -1,0 +1,157 @@
+#include "writer.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <time.h>
+
+#include "outputs.h"
+#include "recorder.h"
+#include "sampler.h"
+#include "server.h"
+#include "wire/hello.h"
+
+enum { LOCAL_REFERENCES = 64, EXIT_WAIT_SECONDS = 3, RETRY_MS = 5 };
+
+#define POLL_NS (200 * NS_PER_MS)
+#define REPORT_NS NS_PER_SECOND
+
+static struct {
+    const struct options *options;
+    const struct walker *walker;
+    int wake_descriptor;
+    sem_t finished;
+    _Atomic bool running, finishing;
+    struct options *_Atomic new_options;
+} writer;
+
+/* A period is wholly sampled or wholly not, so that its CPU time can be accounted for. */
+static void switch_sampling(JNIEnv *jni, bool on)
+{
+    if (on == sampler_is_on())
+        return;
+    recorder_drain(jni);
+    recorder_poll(jni);
+    recorder_report(jni, false);
+    sampler_switch(on);
+    recorder_report(jni, false);
+}
+
+static void apply_options(JNIEnv *jni, const struct options *options)
+{
+    outputs_open(options);
+    server_open(options);
+    if (options->sampling)
+        switch_sampling(jni, true);
+}
+
+static void obey(JNIEnv *jni, enum server_request request)
+{
+    struct options *options = atomic_exchange(&writer.new_options, NULL);
+
+    if (options)
+        apply_options(jni, options);
+    free(options);
+    if (request != REQUEST_NONE)
+        switch_sampling(jni, request == REQUEST_START);
+}
+
+/* A deferred stack is taken when its event is, so then the ring is emptied at every interval. */
+static int wait_ms(int64_t next_poll_ns)
+{
+    int64_t wait_ns = next_poll_ns - wire_now_ns();
+
+    if (writer.walker->biased && sampler_is_on() && wait_ns > writer.options->interval_ns / 2)
+        wait_ns = writer.options->interval_ns / 2;
+    return wait_ns > 0 ? (int)(wait_ns / NS_PER_MS) + 1 : 0;
+}
+
+static void work(JNIEnv *jni)
+{
+    int64_t next_poll_ns = 0, next_report_ns = wire_now_ns() + REPORT_NS;
+
+    for (bool last = false; !last;) {
+        enum server_request request = server_wait(writer.wake_descriptor, wait_ms(next_poll_ns));
+        int64_t now_ns = wire_now_ns();
+
+        last = writer.finishing;
+        if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != 0)
+            return;
+        obey(jni, request);
+        recorder_drain(jni);
+        if (last || now_ns >= next_poll_ns) {
+            recorder_poll(jni);
+            next_poll_ns = now_ns + POLL_NS;
+        }
+        if (last || now_ns + POLL_NS / 2 >= next_report_ns) {
+            recorder_report(jni, last);
+            next_report_ns = now_ns + REPORT_NS;
+        }
+        (*jni)->PopLocalFrame(jni, NULL);
+        outputs_send();
+    }
+    server_wait(-1, 0);
+    while (!outputs_send())
+        poll(NULL, 0, RETRY_MS);
+}
+
+static void *run(void *unused UNUSED)
+{
+    JavaVMAttachArgs arguments = { .version = JNI_VERSION_1_6, .name = "flockprof agent" };
+    JNIEnv *jni;
+
+    threads_ignore_current();
+    if ((*java_vm)->AttachCurrentThreadAsDaemon(java_vm, (void **)&jni, &arguments) == JNI_OK) {
+        if (recorder_create(jni, writer.options, writer.walker)) {
+            apply_options(jni, writer.options);
+            work(jni);
+        } else {
+            warn("the agent is off, for lack of memory");
+        }
+        sampler_switch(false);
+        (*java_vm)->DetachCurrentThread(java_vm);
+    }
+    sem_post(&writer.finished);
+    return NULL;
+}
+
+void writer_start(const struct options *options, const struct walker *walker)
+{
+    pthread_t thread;
+
+    writer.options = options;
+    writer.walker = walker;
+    writer.wake_descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    sem_init(&writer.finished, 0, 0);
+    if ((errno = pthread_create(&thread, NULL, run, NULL))) {
+        warn("the agent is off, because its thread cannot start: %m");
+        sampler_switch(false);
+        return;
+    }
+    pthread_detach(thread);
+    writer.running = true;
+}
+
+void writer_reconfigure(const struct options *options)
+{
+    struct options *copy = malloc(sizeof(*copy));
+
+    if (copy)
+        *copy = *options;
+    free(atomic_exchange(&writer.new_options, copy));
+}
+
+void writer_finish(void)
+{
+    struct timespec deadline = { .tv_sec = time(NULL) + EXIT_WAIT_SECONDS };
+
+    if (!writer.running)
+        return;
+    writer.finishing = true;
+    eventfd_write(writer.wake_descriptor, 1);
+    while (sem_timedwait(&writer.finished, &deadline) != 0 && errno == EINTR)
+        continue;
+}

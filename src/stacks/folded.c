@@ -1,0 +1,138 @@
+#include "stacks/folded.h"
+
+#include "base/units.h"
+#include "io/source.h"
+#include "stacks/java_names.h"
+
+#define MAX_COUNT 1e15
+
+static bool is_blank_or_comment(struct str line)
+{
+    line = str_trim(line);
+    return !line.size || str_starts_with(line, "#");
+}
+
+/* Some tools write fractions, and frames may hold spaces. */
+static bool split_line(struct str line, struct str *stack, int64_t *count)
+{
+    size_t size = (line = str_trim(line)).size;
+    double number;
+
+    while (size && line.data[size - 1] != ' ' && line.data[size - 1] != '\t')
+        size--;
+    *stack = str_trim(str_head(line, size));
+    if (!stack->size || !str_to_real(str_skip(line, size), &number) || !(number >= 0) ||
+        number > MAX_COUNT)
+        return false;
+    *count = (int64_t)(number + 0.5);
+    return true;
+}
+
+bool folded_recognises(struct str head)
+{
+    size_t good = 0, bad = 0, nested = 0;
+    bool is_cut = head.size >= SOURCE_PEEK_BYTES;
+    struct str line, stack;
+    int64_t count;
+
+    if (memchr(head.data, '\0', head.size))
+        return false;
+    for (struct str rest = head; str_next_field(&rest, '\n', &line);) {
+        /* One JVM stack can be longer than the head. */
+        if (is_cut && !rest.data && !good && !bad)
+            return str_after(str_after(str_after(line, ";"), ";"), ";").data &&
+                   !str_contains(line, "\"") && !str_contains(line, "; ");
+        if (is_blank_or_comment(line) || (is_cut && !rest.data))
+            continue;
+        if (split_line(line, &stack, &count))
+            good++, nested += str_contains(stack, ";");
+        else
+            bad++;
+    }
+    return nested > 0 && good > bad;
+}
+
+/* perf's and async-profiler's marks: kernel, compiled, inlined, interpreted, compiled by C1. */
+static enum frame_kind take_mark(struct str *name)
+{
+    static const char *const java_marks[] = { "_[j]", "_[i]", "_[0]", "_[1]" };
+
+    if (str_strip_suffix(name, "_[k]"))
+        return FRAME_KERNEL;
+    for (size_t i = 0; i < COUNT_OF(java_marks); i++)
+        if (str_strip_suffix(name, java_marks[i]))
+            return FRAME_JAVA;
+    if (str_starts_with(*name, "[") && str_ends_with(*name, "]"))
+        return FRAME_LABEL;
+
+    bool has_dot_only_in_names = !str_contains(*name, " ") && !str_contains(*name, ":") &&
+                                 !str_starts_with(*name, "/") && !str_contains(*name, ".so");
+
+    return has_dot_only_in_names && str_contains(*name, ".") ? FRAME_JAVA : FRAME_NATIVE;
+}
+
+static uint32_t add_frame(struct stacks *stacks, struct str text, struct buf *scratch)
+{
+    enum frame_kind kind = take_mark(&text);
+    struct str module = STR("");
+
+    if (kind == FRAME_JAVA) {
+        scratch->size = 0;
+        for (size_t i = 0; i < text.size; i++)
+            buf_add_char(scratch, text.data[i] == '/' ? '.' : text.data[i]);
+        text = buf_str(scratch);
+        module = java_package(java_package(text));
+    }
+    return stacks_frame(stacks, text, module, kind);
+}
+
+struct folded_file {
+    struct stacks *stacks;
+    struct sample sample; /* what all of its samples share */
+    struct buf scratch;
+    size_t bad_lines, first_bad_line;
+};
+
+static void add_stack(struct folded_file *file, struct str text, int64_t count)
+{
+    struct sample sample = file->sample;
+
+    for (struct str name; str_next_field(&text, ';', &name);)
+        if ((name = str_trim(name)).size)
+            sample.stack = stacks_push(file->stacks, sample.stack,
+                                       add_frame(file->stacks, name, &file->scratch));
+    sample.count = count;
+    sample.weight = count;
+    if (sample.stack != STACK_EMPTY)
+        stacks_add(file->stacks, sample);
+}
+
+bool folded_read(struct profile *profile, struct line_reader *lines, struct str name,
+                 struct error *err)
+{
+    struct folded_file file = { .stacks = stacks_of(profile) };
+    struct str line, stack;
+    enum line_status status;
+    int64_t count;
+
+    file.stacks->counts_only[SAMPLE_CPU] = true;
+    file.sample =
+        (struct sample){ .time_ns = INT_NULL,
+                         .stage = INT_NULL,
+                         .task = INT_NULL,
+                         .process = stacks_add_process(file.stacks, STR_NULL, INT_NULL, name) };
+    while ((status = line_reader_next(lines, &line, err)) == LINE_READY) {
+        if (is_blank_or_comment(line))
+            continue;
+        if (split_line(line, &stack, &count))
+            add_stack(&file, stack, count);
+        else if (!file.bad_lines++)
+            file.first_bad_line = line_reader_line_number(lines);
+    }
+    buf_release(&file.scratch);
+    if (file.bad_lines)
+        profile_note(profile, "%.*s: skipped %zu line%s without a stack and a count, from line %zu",
+                     STR_ARG(name), file.bad_lines, plural((int64_t)file.bad_lines),
+                     file.first_bad_line);
+    return status == LINE_END;
+}

@@ -1,0 +1,13 @@
+/* Folded stacks, the text that flame graph tools share: `main;parse;read 42` on each line. */
+#pragma once
+
+#include "io/lines.h"
+#include "model/stacks.h"
+
+enum { FOLDED_MAX_LINE_BYTES = 16 << 20 };
+
+/* Whether a file that begins with `head` is folded stacks. */
+bool folded_recognises(struct str head);
+/* Adds them as the CPU samples of one process called `name`. Bad lines become a note. */
+bool folded_read(struct profile *profile, struct line_reader *lines, struct str name,
+                 struct error *err);

@@ -1,0 +1,52 @@
+#include "stacks/java_names.h"
+
+#include <ctype.h>
+
+static const char *primitive_name(struct str signature)
+{
+    static const char *const names[] = {
+        "Bbyte", "Cchar", "Ddouble", "Ffloat", "Iint", "Jlong", "Sshort", "Zboolean",
+    };
+
+    for (size_t i = 0; signature.size == 1 && i < COUNT_OF(names); i++)
+        if (names[i][0] == signature.data[0])
+            return names[i] + 1;
+    return NULL;
+}
+
+/* `Foo$$Lambda$12/345` and `Foo$$Lambda.0x7f12` both give `Foo$$Lambda`. */
+static struct str without_instance_numbers(struct str name)
+{
+    size_t lambda = str_find(name, STR("$$Lambda"));
+    size_t slash = str_find_last(name, '/');
+
+    if (lambda != STR_NOT_FOUND)
+        return str_head(name, lambda + strlen("$$Lambda"));
+    if (slash != STR_NOT_FOUND && slash + 1 < name.size &&
+        isdigit((unsigned char)name.data[slash + 1]))
+        return str_head(name, slash);
+    return str_before(name, ".0x");
+}
+
+void java_add_class_name(struct buf *out, struct str signature)
+{
+    size_t dimensions = 0;
+
+    while (str_strip_prefix(&signature, "["))
+        dimensions++;
+    if (primitive_name(signature))
+        signature = str_of(primitive_name(signature));
+    else if (str_strip_suffix(&signature, ";"))
+        signature = without_instance_numbers(str_skip(signature, 1));
+    for (size_t i = 0; i < signature.size; i++)
+        buf_add_char(out, signature.data[i] == '/' ? '.' : signature.data[i]);
+    while (dimensions--)
+        buf_add_text(out, "[]");
+}
+
+struct str java_package(struct str class_name)
+{
+    size_t dot = str_find_last(class_name, '.');
+
+    return str_head(class_name, dot == STR_NOT_FOUND ? 0 : dot);
+}

@@ -1,0 +1,12 @@
+/* The JVM's names as programmers write them. */
+#pragma once
+
+#include "base/buf.h"
+
+/*
+ * `Ljava/lang/String;` gives `java.lang.String`, and `[[I` gives `int[][]`. The numbers that tell
+ * one JVM's lambdas from another's are left out, so that frames match across executors and runs.
+ */
+void java_add_class_name(struct buf *out, struct str signature);
+/* Of a class name with dots; empty for none. */
+struct str java_package(struct str class_name);

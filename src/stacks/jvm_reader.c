@@ -1,0 +1,258 @@
+#include "stacks/jvm_reader.h"
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "model/stacks.h"
+#include "stacks/java_names.h"
+#include "stacks/jvm_series.h"
+#include "wire/jvm_records.h"
+
+enum { MAX_ID = 1 << 22, MAX_STAGE = INT32_MAX };
+
+/* From the agent's numbers to the model's. */
+struct id_list {
+    ARRAY_FIELDS(uint32_t);
+};
+
+struct stream_state {
+    struct arena arena; /* holds the lists, and is emptied whenever the agent starts afresh */
+    struct id_list frames, stacks, threads;
+    bool has_process;
+    uint32_t process, app;
+    struct jvm_series series;
+    int64_t bad_records;
+};
+
+struct reader {
+    struct profile *profile;
+    struct stacks *stacks;
+    struct arena arena;
+    ARRAY(struct stream_state) streams;
+};
+
+static void *begin(struct profile *profile)
+{
+    struct reader *reader = xcalloc(1, sizeof(*reader));
+
+    reader->profile = profile;
+    return reader;
+}
+
+static void forget_ids(struct stream_state *state)
+{
+    arena_release(&state->arena);
+    state->frames = state->stacks = state->threads = (struct id_list){ 0 };
+}
+
+/* Numbers count from 1 without holes. */
+static bool define(struct stream_state *state, struct id_list *list, int64_t id, uint32_t value)
+{
+    if (id != (int64_t)list->count + 1 || id > MAX_ID)
+        return false;
+    *ARRAY_PUSH(&state->arena, list) = value;
+    return true;
+}
+
+static bool is_defined(const struct id_list *list, int64_t id)
+{
+    return id >= 1 && id <= (int64_t)list->count;
+}
+
+static struct str keep_unless_empty(struct arena *arena, struct wire_bytes text)
+{
+    return text.size ? str_copy(arena, str_of_wire(text)) : STR_NULL;
+}
+
+static bool is_spark_driver(struct str main_class)
+{
+    return str_is(main_class, "org.apache.spark.deploy.SparkSubmit") ||
+           str_is(main_class, "org.apache.spark.deploy.yarn.ApplicationMaster") ||
+           str_is(main_class, "org.apache.spark.deploy.worker.DriverWrapper");
+}
+
+static void add_process(struct reader *reader, struct stream_state *state,
+                        const struct record_stream *stream, const struct jvm_info_record *info)
+{
+    struct stacks *stacks = reader->stacks = stacks_of(reader->profile);
+    struct str main_class = str_of_wire(info->main_class);
+
+    state->has_process = true;
+    state->app = stacks_intern_name(stacks, str_of_wire(info->app_id));
+    state->process =
+        stacks_add_process(stacks, stream->node, stream->pid,
+                           info->session.size ? str_of_wire(info->session) : main_class);
+
+    struct sampled_process *process = &stacks->processes.items[state->process];
+
+    process->app_id = stacks_name(stacks, state->app);
+    process->executor = is_spark_driver(main_class)
+                            ? STR("driver")
+                            : keep_unless_empty(stacks->arena, info->executor);
+    process->start_ns = process->end_ns = info->time_ns;
+    process->jvm = ARENA_NEW(stacks->arena, struct jvm_details);
+    *process->jvm = (struct jvm_details){
+        .version = keep_unless_empty(stacks->arena, info->version),
+        .walker = keep_unless_empty(stacks->arena, info->walker),
+        .biased = info->biased == 1,
+        .interval_ns = info->interval_ns,
+        .max_heap_bytes = info->max_heap_bytes,
+        .peak_heap_bytes = INT_NULL,
+    };
+}
+
+static bool add_frame(struct stacks *stacks, struct stream_state *state,
+                      const struct jvm_frame_record *record)
+{
+    struct buf name = { 0 };
+    enum frame_kind kind = record->kind == JVM_FRAME_STUB    ? FRAME_NATIVE
+                           : record->kind == JVM_FRAME_LABEL ? FRAME_LABEL
+                                                             : FRAME_JAVA;
+
+    java_add_class_name(&name, str_of_wire(record->class_signature));
+
+    size_t package_bytes = java_package(buf_str(&name)).size;
+
+    if (record->kind == JVM_FRAME_METHOD)
+        buf_add_char(&name, '.');
+    buf_add(&name, str_of_wire(record->name));
+
+    struct str module =
+        kind == FRAME_NATIVE ? STR("JVM stub") : str_head(buf_str(&name), package_bytes);
+    uint32_t frame = stacks_frame(stacks, buf_str(&name), module, kind);
+
+    buf_release(&name);
+    return define(state, &state->frames, record->id, frame);
+}
+
+static bool add_stacks(struct stacks *stacks, struct stream_state *state,
+                       const struct jvm_stack_record *record)
+{
+    const unsigned char *bytes = (const unsigned char *)record->frames.data;
+
+    if (record->caller && !is_defined(&state->stacks, record->caller))
+        return false;
+
+    uint32_t stack = record->caller ? state->stacks.items[record->caller - 1] : STACK_EMPTY;
+
+    for (size_t i = 0; i < record->frames.size / 2; i++) {
+        int64_t frame = bytes[2 * i] | bytes[2 * i + 1] << 8;
+
+        if (!is_defined(&state->frames, frame))
+            return false;
+        stack = stacks_push(stacks, stack, state->frames.items[frame - 1]);
+        if (!define(state, &state->stacks, int_add(record->first_id, (int64_t)i), stack))
+            return false;
+    }
+    return true;
+}
+
+/* A pool thread keeps its last task's name while it waits for the next. */
+static bool runs_task(const struct stacks *stacks, const struct sample *sample)
+{
+    if (str_contains(stacks_name(stacks, sample->thread), " writer for "))
+        return true;
+    for (uint32_t stack = sample->stack; stack != STACK_EMPTY;
+         stack = stacks->nodes.items[stack].caller)
+        if (str_ends_with(stacks_innermost(stacks, stack)->function, "TaskRunner.run"))
+            return true;
+    return false;
+}
+
+static bool add_sample(struct stacks *stacks, struct stream_state *state,
+                       const struct jvm_sample_record *record)
+{
+    static const enum sample_kind kinds[] = {
+        [JVM_SAMPLE_CPU] = SAMPLE_CPU,
+        [JVM_SAMPLE_WALL] = SAMPLE_WALL,
+        [JVM_SAMPLE_ALLOCATION] = SAMPLE_ALLOCATION,
+        [JVM_SAMPLE_LOCK] = SAMPLE_LOCK,
+    };
+
+    if ((uint64_t)record->kind >= COUNT_OF(kinds) || !is_defined(&state->stacks, record->stack))
+        return false;
+
+    struct sample sample = {
+        .time_ns = record->time_ns,
+        .stage = record->stage >= 0 && record->stage <= MAX_STAGE ? record->stage : INT_NULL,
+        .task = record->task >= 0 ? record->task : INT_NULL,
+        .stack = state->stacks.items[record->stack - 1],
+        .process = state->process,
+        .thread = is_defined(&state->threads, record->thread)
+                      ? state->threads.items[record->thread - 1]
+                      : NAME_UNKNOWN,
+        .app = state->app,
+        .kind = kinds[record->kind],
+        .count = record->count,
+        .weight = record->weight,
+    };
+
+    if (sample.kind == SAMPLE_WALL && sample.task != INT_NULL && !runs_task(stacks, &sample))
+        sample.stage = sample.task = INT_NULL;
+    stacks_add(stacks, sample);
+    return true;
+}
+
+static bool add_to_process(struct stacks *stacks, struct stream_state *state,
+                           const struct wire_type *type, const void *record)
+{
+    struct sampled_process *process = &stacks->processes.items[state->process];
+
+    if (type == &jvm_sample_type)
+        return add_sample(stacks, state, record);
+    if (type == &jvm_stack_type)
+        return add_stacks(stacks, state, record);
+    if (type == &jvm_frame_type)
+        return add_frame(stacks, state, record);
+    if (type == &jvm_thread_type) {
+        const struct jvm_thread_record *thread = record;
+
+        return define(state, &state->threads, thread->id,
+                      stacks_intern_name(stacks, str_of_wire(thread->name)));
+    }
+    if (type == &jvm_gc_type)
+        jvm_series_add_gc(&state->series, stacks->arena, process->jvm, record);
+    if (type == &jvm_status_type)
+        jvm_series_add_status(&state->series, stacks->arena, process, record);
+    if (process->jvm->ended)
+        forget_ids(state);
+    return true;
+}
+
+static void add(void *opaque, const struct record_stream *stream, const struct wire_type *type,
+                const void *record)
+{
+    struct reader *reader = opaque;
+
+    while (reader->streams.count <= stream->index)
+        ARRAY_PUSH(&reader->arena, &reader->streams);
+
+    struct stream_state *state = &reader->streams.items[stream->index];
+
+    if (type == &jvm_info_type && !state->has_process)
+        add_process(reader, state, stream, record);
+    else if (type == &jvm_info_type)
+        forget_ids(state);
+    else if (state->has_process && !add_to_process(reader->stacks, state, type, record))
+        state->bad_records++;
+}
+
+static void finish(void *opaque)
+{
+    struct reader *reader = opaque;
+
+    ARRAY_EACH(state, &reader->streams) {
+        if (state->bad_records) {
+            const struct sampled_process *process =
+                &reader->stacks->processes.items[state->process];
+
+            profile_note(reader->profile, "JVM %lld on %.*s: %s damaged record%s left out",
+                         (long long)process->pid, STR_ARG(process->node),
+                         human_count((double)state->bad_records).text, plural(state->bad_records));
+        }
+        forget_ids(state);
+    }
+    arena_release(&reader->arena);
+    free(reader);
+}
+
+const struct record_reader jvm_reader = { "jvm", begin, add, finish };
