@@ -1,6 +1,3 @@
-if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/collectors.c)
-    return()
-endif()
 # The agent is static, so that one file runs on any Linux of its architecture.
 file(GLOB sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/src/wire/*.c)
 file(GLOB headers CONFIGURE_DEPENDS *.h ${PROJECT_SOURCE_DIR}/src/wire/*.h)

@@ -27,7 +27,6 @@
 enum {
     /* A sample depends on those before it, so on a stuck link it is skipped, not dropped. */
     MAX_SAMPLING_BACKLOG_BYTES = 8 << 20,
-    MAX_CLOSING_ROUNDS = 1000,
 };
 
 struct agent {
@@ -94,7 +93,6 @@ static void set_up(struct agent *agent, const struct link_setup *setup)
     struct utsname system = { 0 };
     char socket_name[100], addresses[2048] = "";
 
-    agent->timeout_ns = MAX(setup->timeout_ns, 0);
     snprintf(agent->run_token, sizeof(agent->run_token), "%.*s", (int)setup->token.size,
              setup->token.data);
     snprintf(socket_name, sizeof(socket_name), "%.*s", (int)setup->socket.size, setup->socket.data);
@@ -122,6 +120,7 @@ static void answer(struct agent *agent, const struct wire_type *type, const stru
     if (status)
         fclose(status);
     uplink_send(&agent->uplink, type, &pong);
+    agent->timeout_ns = MAX(ping->timeout_ns, 0);
 }
 
 static void place(struct agent *agent, const struct link_file *piece)
@@ -155,9 +154,7 @@ static void stop(struct agent *agent, const struct link_ping *order)
 {
     if (agent->collectors)
         take_sample(agent, wire_now_ns());
-    for (int round = 0; round < MAX_CLOSING_ROUNDS; round++)
-        if (!relay_serve(&agent->relay, &agent->uplink))
-            break;
+    relay_finish(&agent->relay, &agent->uplink);
     shelf_clear(&agent->shelf);
     answer(agent, &link_bye_type, order);
     agent->stopped = true;
@@ -264,7 +261,7 @@ int main(void)
     prepare_process();
     agent.relay.events = -1;
     agent.next_sample_ns = NEVER;
-    agent.timeout_ns = 60 * NS_PER_SECOND; /* until the setup says otherwise */
+    agent.timeout_ns = 60 * NS_PER_SECOND; /* until a ping says otherwise */
     agent.heard_ns = wire_now_ns();
     uplink_send_hello(&agent.uplink);
     while (take_turn(&agent))

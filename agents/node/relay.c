@@ -1,6 +1,8 @@
 #include "relay.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
 #include <sys/epoll.h>
 #include <unistd.h>
 
@@ -8,16 +10,23 @@
 #include "wire/relay.h"
 
 enum {
-    LISTENER_CHANNEL = 0,
     EVENTS_AT_ONCE = 64,
+    MAX_CLOSING_ROUNDS = 1000,
     /* Clients are never made to wait, so past this much they are cut off. */
     MAX_BACKLOG_BYTES = 64 << 20,
 };
 
-static bool watch(struct relay *relay, int descriptor, uint32_t channel, uint32_t events)
+struct relay_client {
+    int64_t channel;
+    int socket;
+    int last_words; /* -1 for none */
+    LIST_ENTRY(relay_client) siblings;
+};
+
+static bool watch(struct relay *relay, int descriptor, struct relay_client *client)
 {
-    struct epoll_event event = { events,
-                                 { .u64 = (uint64_t)channel << 32 | (uint32_t)descriptor } };
+    /* The listener is edge-triggered, so that running out of descriptors cannot make us spin. */
+    struct epoll_event event = { client ? EPOLLIN : EPOLLIN | EPOLLET, { .ptr = client } };
 
     return epoll_ctl(relay->events, EPOLL_CTL_ADD, descriptor, &event) == 0;
 }
@@ -27,35 +36,89 @@ bool relay_open(struct relay *relay, const char *socket_name)
     struct sockaddr_un address;
     socklen_t length = relay_address(&address, socket_name);
 
-    relay->listener = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    /* The listener is edge-triggered, so that running out of descriptors cannot make us spin. */
+    relay->listener = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
     return relay->listener >= 0 && bind(relay->listener, (void *)&address, length) == 0 &&
-           listen(relay->listener, SOMAXCONN) == 0 &&
-           (relay->events = epoll_create1(EPOLL_CLOEXEC)) >= 0 &&
-           watch(relay, relay->listener, LISTENER_CHANNEL, EPOLLIN | EPOLLET);
+           listen(relay->listener, SOMAXCONN) == 0 && (relay->events = epoll_create1(0)) >= 0 &&
+           watch(relay, relay->listener, NULL);
 }
 
 static void accept_clients(struct relay *relay)
 {
-    for (int client; (client = accept4(relay->listener, NULL, NULL, SOCK_NONBLOCK)) >= 0;)
-        if (!watch(relay, client, ++relay->last_channel, EPOLLIN))
-            close(client);
+    for (int socket; (socket = accept4(relay->listener, NULL, NULL, SOCK_NONBLOCK)) >= 0;) {
+        struct relay_client *client = malloc(sizeof(*client));
+
+        if (client && watch(relay, socket, client)) {
+            *client = (struct relay_client){ ++relay->last_channel, socket, -1 };
+            LIST_INSERT_HEAD(&relay->clients, client, siblings);
+        } else {
+            free(client);
+            close(socket);
+        }
+    }
 }
 
-static void read_client(struct relay *relay, int client, uint32_t channel, struct uplink *uplink)
+static void pass_on(const struct relay_client *client, struct wire_bytes bytes,
+                    struct uplink *uplink)
+{
+    uplink_send(uplink, &link_relay_type, &(struct link_relay){ client->channel, bytes });
+}
+
+static bool has_room(const struct uplink *uplink)
+{
+    return uplink_backlog_bytes(uplink) < MAX_BACKLOG_BYTES && !uplink->broken;
+}
+
+static void drop_client(struct relay_client *client, struct uplink *uplink)
 {
     char bytes[LINK_CHUNK_BYTES];
-    ssize_t count =
-        uplink_backlog_bytes(uplink) < MAX_BACKLOG_BYTES ? read(client, bytes, sizeof(bytes)) : 0;
+    ssize_t count;
 
-    if (count < 0 && (errno == EAGAIN || errno == EINTR))
-        return;
-    uplink_send(uplink, &link_relay_type,
-                &(struct link_relay){ channel, { bytes, count > 0 ? (size_t)count : 0 } });
-    if (count <= 0) {
-        close(client);
-        accept_clients(relay);
+    for (off_t offset = 0;
+         has_room(uplink) && (count = pread(client->last_words, bytes, sizeof(bytes), offset)) > 0;
+         offset += count)
+        pass_on(client, (struct wire_bytes){ bytes, (size_t)count }, uplink);
+    pass_on(client, (struct wire_bytes){ 0 }, uplink);
+    if (client->last_words >= 0)
+        close(client->last_words);
+    close(client->socket);
+    LIST_REMOVE(client, siblings);
+    free(client);
+}
+
+/* Only memory has seals, and reading memory cannot block. */
+static void keep_last_words(struct relay_client *client, const struct cmsghdr *attachment)
+{
+    for (size_t i = 0; CMSG_LEN((i + 1) * sizeof(int)) <= attachment->cmsg_len; i++) {
+        int descriptor;
+
+        memcpy(&descriptor, CMSG_DATA(attachment) + i * sizeof(int), sizeof(int));
+        if (client->last_words < 0 && fcntl(descriptor, F_GET_SEALS) >= 0)
+            client->last_words = descriptor;
+        else
+            close(descriptor);
     }
+}
+
+/* False at the end of the client's stream. */
+static bool read_client(struct relay_client *client, struct uplink *uplink)
+{
+    char bytes[LINK_CHUNK_BYTES];
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+    struct msghdr message = { .msg_iov = &(struct iovec){ bytes, sizeof(bytes) },
+                              .msg_iovlen = 1,
+                              .msg_control = control,
+                              .msg_controllen = sizeof(control) };
+    ssize_t count = recvmsg(client->socket, &message, 0);
+
+    if (count <= 0)
+        return count < 0 && (errno == EAGAIN || errno == EINTR);
+
+    const struct cmsghdr *attachment = CMSG_FIRSTHDR(&message);
+
+    if (attachment && attachment->cmsg_type == SCM_RIGHTS)
+        keep_last_words(client, attachment);
+    pass_on(client, (struct wire_bytes){ bytes, (size_t)count }, uplink);
+    return true;
 }
 
 bool relay_serve(struct relay *relay, struct uplink *uplink)
@@ -64,12 +127,23 @@ bool relay_serve(struct relay *relay, struct uplink *uplink)
     int count = epoll_wait(relay->events, events, EVENTS_AT_ONCE, 0);
 
     for (int i = 0; i < count; i++) {
-        uint32_t channel = (uint32_t)(events[i].data.u64 >> 32);
+        struct relay_client *client = events[i].data.ptr;
 
-        if (channel == LISTENER_CHANNEL)
-            accept_clients(relay);
-        else
-            read_client(relay, (int)(uint32_t)events[i].data.u64, channel, uplink);
+        if (client && has_room(uplink) && read_client(client, uplink))
+            continue;
+        if (client)
+            drop_client(client, uplink);
+        accept_clients(relay);
     }
     return count > 0;
+}
+
+void relay_finish(struct relay *relay, struct uplink *uplink)
+{
+    for (int round = 0; round < MAX_CLOSING_ROUNDS && relay_serve(relay, uplink); round++)
+        continue;
+    for (struct relay_client *client = LIST_FIRST(&relay->clients), *next; client; client = next) {
+        next = LIST_NEXT(client, siblings);
+        drop_client(client, uplink);
+    }
 }

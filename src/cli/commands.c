@@ -1,12 +1,16 @@
 #include "cli/command.h"
 
+extern const struct command run_command;
 extern const struct command report_command;
+extern const struct command export_command;
 extern const struct command pat2csv_command;
 extern const struct command pat2dot_command;
 
 /* In the order of the help. */
 const struct command *const commands[] = {
+    &run_command,
     &report_command,
+    &export_command,
     &pat2csv_command,
     &pat2dot_command,
     NULL,

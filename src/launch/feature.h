@@ -54,10 +54,3 @@ struct placed_file {
  */
 bool run_place_file(struct run *run, const char *name, struct placed_file *placed,
                     struct error *err);
-
-/*
- * In `prepare`: adds `words` to the end of the user's own value of a Spark setting, such as
- * spark.executor.extraJavaOptions, whenever the job calls spark-submit: directly, from a script or
- * through pyspark, and whether that value is given by --conf, a flag or a properties file.
- */
-void run_extend_spark_setting(struct run *run, const char *key, const char *words);

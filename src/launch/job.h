@@ -1,7 +1,6 @@
-/* The user's job: what to start, and the running process. */
+/* What to start as the user's job. */
 #pragma once
 
-#include "base/error.h"
 #include "base/str.h"
 
 /* Every text is also a C string. */

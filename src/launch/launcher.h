@@ -9,6 +9,7 @@ enum launcher_kind { LAUNCHER_SSH, LAUNCHER_SRUN, LAUNCHER_TEMPLATE };
 struct launcher {
     enum launcher_kind kind;
     struct str_list words; /* more options for ssh or srun, such as `-i KEY`; or the template */
+    bool never_ask;        /* fail where ssh would ask for a password or about a host key */
 };
 
 /* `ssh [OPTION...]`, `srun [OPTION...]`, or any command line that holds `{node}`. */

@@ -6,11 +6,15 @@
 #include "io/output.h"
 #include "io/text.h"
 
+extern const struct input_kind recording_input;
+extern const struct input_kind frames_input;
 extern const struct input_kind craypat_input;
 extern const struct input_kind job_output_input;
 
 /* The first that recognises an input loads it. Each is a file input_NAME.c. */
 static const struct input_kind *const input_kinds[] = {
+    &recording_input,
+    &frames_input,
     &craypat_input,
     &job_output_input, /* stays last */
     NULL,

@@ -7,7 +7,6 @@ static const struct wire_field setup_fields[] = {
     FIELD(setup, token, WIRE_TEXT),
     FIELD(setup, socket, WIRE_TEXT),
     FIELD(setup, folders, WIRE_TEXT),
-    FIELD(setup, timeout_ns, WIRE_INT),
 };
 static const struct wire_field ready_fields[] = {
     FIELD(ready, machine, WIRE_TEXT),
@@ -17,6 +16,7 @@ static const struct wire_field ready_fields[] = {
 };
 static const struct wire_field ping_fields[] = {
     FIELD(ping, sent_ns, WIRE_INT),
+    FIELD(ping, timeout_ns, WIRE_INT),
 };
 static const struct wire_field pong_fields[] = {
     FIELD(pong, sent_ns, WIRE_INT),     FIELD(pong, monotonic_ns, WIRE_INT),

@@ -33,7 +33,6 @@ struct link_setup {
     struct wire_bytes token;   /* the value of LINK_RUN_VARIABLE */
     struct wire_bytes socket;  /* the abstract name to listen on; empty for no relay */
     struct wire_bytes folders; /* where files might be placed, separated by colons */
-    int64_t timeout_ns;        /* of silence, after which the agent leaves; 0 for never */
 };
 
 struct link_ready {
@@ -46,6 +45,7 @@ struct link_ready {
 /* Pong and bye answer ping and stop. */
 struct link_ping {
     int64_t sent_ns;
+    int64_t timeout_ns; /* of silence from now on, after which the agent leaves; 0 for never */
 };
 
 struct link_pong {

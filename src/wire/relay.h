@@ -7,6 +7,9 @@
  * WIRE_TIME fields to its own clock. If the link is stuck for long, or the run is over, the node
  * agent closes the connection: send with MSG_NOSIGNAL, and stop on an error. What was sent before
  * the job ended is kept.
+ *
+ * A client may attach one memfd to a message (SCM_RIGHTS), and keep whole frames in it: its last
+ * words. However the connection ends, even by SIGKILL, they are relayed after the rest.
  */
 #pragma once
 

@@ -1,0 +1,65 @@
+#include "cli/command.h"
+#include "cli/inputs.h"
+#include "export/export.h"
+#include "io/same_file.h"
+
+struct settings {
+    struct export_options export;
+    const char *format;
+    bool strict;
+};
+
+static const struct settings defaults = { .export.stage = INT_NULL };
+
+static const struct option_spec options[] = {
+    OPTION(struct settings, format, 0, "format", "FORMAT", "One of the formats above"),
+    OPTION(struct settings, export.path, 'o', "output", "FILE",
+           "Write here instead of standard output"),
+    OPTION(struct settings, export.stage, 0, "stage", "N", "Only the stacks of this Spark stage"),
+    OPTION(struct settings, export.node, 0, "node", "NAME", "Only the stacks of this node"),
+    OPTION(struct settings, export.table, 0, "table", "NAME", "Only this table"),
+    OPTION(struct settings, strict, 0, "strict", NULL, "Fail when any input cannot be read"),
+};
+
+static int run(const struct invocation *invocation, const void *opaque)
+{
+    const struct settings *settings = opaque;
+    struct error err = { 0 };
+    const struct export_format *format = export_choose(settings->format, &settings->export, &err);
+    bool all_usable;
+
+    if (!format)
+        return command_failed(invocation, &err);
+    ARRAY_EACH(input, &invocation->operands)
+        if (settings->export.path && !check_not_same_file(input->data, settings->export.path, &err))
+            return command_failed(invocation, &err);
+
+    struct profile *profile =
+        load_inputs(invocation->operands.items, invocation->operands.count, &all_usable);
+
+    if (!profile)
+        return EXIT_FAILED;
+
+    bool written = format->write(profile, &settings->export, &err);
+
+    profile_free(profile);
+    if (!written)
+        return command_failed(invocation, &err);
+    return settings->strict && !all_usable ? EXIT_FAILED : EXIT_DONE;
+}
+
+const struct command export_command = {
+    .name = "export",
+    .summary = "Write any input in another tool's format",
+    .operands = "INPUT...",
+    .description = "Converts anything that `flockprof report` reads. The formats are folded and "
+                   "pprof for stacks, trace for Perfetto, mosaic for MPI traffic, and sqlite and "
+                   "csv for every table. With csv, -o may name a folder, which gets a file for "
+                   "each table.",
+    .examples = "flockprof export job.db --format csv -o tables/\n"
+                "flockprof export job.db --format folded --stage 7 > stage7.folded",
+    COMMAND_OPTIONS(options, defaults),
+    .min_operands = 1,
+    .max_operands = ANY_NUMBER,
+    .run = run,
+};

@@ -1,0 +1,170 @@
+#include <unistd.h>
+
+#include "base/units.h"
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/recorded_run.h"
+#include "launch/spark_hook.h"
+
+enum { DEFAULT_PERF_HZ = 99, MAX_PERF_HZ = 10000 };
+
+struct settings {
+    struct run_options run;
+    struct str_list node_lists, node_files;
+    const char *launcher, *interval, *timeout;
+    bool slurm, perf;
+    int64_t spark_hook_pid;
+};
+
+static const struct settings defaults;
+
+#define RUN_OPTION(...) OPTION(struct settings, __VA_ARGS__)
+static const struct option_spec options[] = {
+    RUN_OPTION(run.recording_path, 'o', "output", "FILE",
+               "The recording (default: job.db, or job-2.db if that exists)"),
+    RUN_OPTION(run.overwrite, 'f', "force", NULL, "Replace the recording if it exists"),
+    RUN_OPTION(node_lists, 0, "nodes", "LIST",
+               "The nodes to record, as in a,op@b:2222,node[01-16] (default: this machine)"),
+    RUN_OPTION(node_files, 0, "nodes-file", "FILE", "The same from a file, one or more a line"),
+    RUN_OPTION(slurm, 0, "slurm", NULL, "Record the nodes of this Slurm allocation, through srun"),
+    RUN_OPTION(launcher, 0, "launcher", "COMMAND",
+               "How to reach a node: 'ssh [OPTION...]' (default), 'srun [OPTION...]', or a "
+               "template such as 'kubectl exec -i {node} -- {command}'"),
+    RUN_OPTION(run.strict, 0, "strict", NULL, "Do not start the job unless every node is reached"),
+    RUN_OPTION(interval, 'i', "interval", "TIME", "Time between samples, from 10ms (default: 1s)"),
+    RUN_OPTION(perf, 0, "perf", NULL, "Sample native stacks"),
+    RUN_OPTION(run.perf_hz, 0, "perf-hz", "N", "Native stacks a second on each CPU (default: 99)"),
+    RUN_OPTION(run.no_spark_log, 0, "no-spark-log", NULL, "Do not capture Spark's event log"),
+    RUN_OPTION(run.node_folder, 0, "node-dir", "DIR",
+               "A folder that allows exec on the nodes, if /tmp and the like do not"),
+    RUN_OPTION(timeout, 0, "timeout", "TIME",
+               "Silence after which a node is given up (default: 15s)"),
+    RUN_OPTION(spark_hook_pid, 0, "spark-hook", "PID", NULL),
+};
+
+static bool parse_time(const char *option, const char *text, int64_t least_ns, int64_t *time_ns,
+                       struct error *err)
+{
+    const int64_t most_ns = 3600 * NS_PER_SECOND;
+
+    if (text && (!parse_duration(str_of(text), NS_PER_SECOND, time_ns) || *time_ns < least_ns ||
+                 *time_ns > most_ns))
+        return error_set(err, ERROR_USAGE, "%s takes a time from %s to 1 h, such as 5s, not '%s'",
+                         option, human_seconds((double)least_ns / NS_PER_SECOND).text, text);
+    return true;
+}
+
+static bool add_slurm_nodes(struct arena *arena, struct node_list *nodes, struct error *err)
+{
+    const char *list = getenv("SLURM_JOB_NODELIST") ?: getenv("SLURM_NODELIST");
+
+    if (!list)
+        return error_set(err, ERROR_USAGE,
+                         "this is not inside a Slurm allocation; use salloc or sbatch first");
+    return nodes_parse(arena, str_of(list), nodes, err);
+}
+
+static void suggest_slurm(void)
+{
+    int64_t count;
+
+    if (str_to_int(str_of(getenv("SLURM_JOB_NUM_NODES")), &count) && count > 1)
+        console_warning(
+            "only this machine is recorded; --slurm records all %lld nodes of the allocation",
+            (long long)count);
+}
+
+static bool choose_nodes(struct arena *arena, const struct settings *settings,
+                         struct run_options *run, struct error *err)
+{
+    const char *launcher = settings->launcher ?: settings->slurm ? "srun" : "ssh";
+    bool are_named = settings->node_lists.count || settings->node_files.count;
+
+    if (!launcher_parse(arena, launcher, &run->launcher, err))
+        return false;
+    ARRAY_EACH(list, &settings->node_lists)
+        if (!nodes_parse(arena, *list, &run->nodes, err))
+            return false;
+    ARRAY_EACH(file, &settings->node_files)
+        if (!nodes_read_file(arena, file->data, &run->nodes, err))
+            return false;
+    if (!are_named && (settings->slurm || run->launcher.kind == LAUNCHER_SRUN) &&
+        !add_slurm_nodes(arena, &run->nodes, err))
+        return false;
+    if (run->nodes.count)
+        return true;
+    if (are_named || settings->launcher)
+        return error_set(err, ERROR_USAGE, "no node is named; list them with --nodes");
+    suggest_slurm();
+    return true;
+}
+
+static const char *choose_recording_path(struct arena *arena, bool overwrite)
+{
+    const char *path = "job.db";
+
+    for (int number = 2; !overwrite && access(path, F_OK) == 0; number++)
+        path = str_format(arena, "job-%d.db", number).data;
+    return path;
+}
+
+static bool complete_options(const struct invocation *invocation, const struct settings *settings,
+                             struct run_options *run, struct error *err)
+{
+    run->command = invocation->operands;
+    run->tell = recorded_run_tell;
+    if (!run->recording_path)
+        run->recording_path = choose_recording_path(invocation->arena, run->overwrite);
+    if (run->perf_hz < 0 || run->perf_hz > MAX_PERF_HZ)
+        return error_set(err, ERROR_USAGE, "--perf-hz takes a number from 1 to %d", MAX_PERF_HZ);
+    if (settings->perf && !run->perf_hz)
+        run->perf_hz = DEFAULT_PERF_HZ;
+    return parse_time("--interval", settings->interval, 10 * NS_PER_MS, &run->interval_ns, err) &&
+           parse_time("--timeout", settings->timeout, NS_PER_SECOND, &run->link_timeout_ns, err) &&
+           choose_nodes(invocation->arena, settings, run, err);
+}
+
+static int serve_spark_hook(const struct invocation *invocation, int64_t submit_pid)
+{
+    struct buf words = { 0 };
+
+    spark_hook_rewrite(invocation->arena, submit_pid, invocation->operands, &words);
+    return console_print(buf_finish(&words, invocation->arena));
+}
+
+static int run(const struct invocation *invocation, const void *opaque)
+{
+    const struct settings *settings = opaque;
+    struct run_options chosen = settings->run;
+    struct run_result result;
+    struct error err = { 0 };
+
+    if (settings->spark_hook_pid)
+        return serve_spark_hook(invocation, settings->spark_hook_pid);
+    if (!complete_options(invocation, settings, &chosen, &err))
+        return command_failed(invocation, &err);
+    if (!run_record(&chosen, &result, &err))
+        return MAX(command_failed(invocation, &err), result.exit_status);
+    recorded_run_show(&result, chosen.recording_path);
+    profile_free(result.profile);
+    return result.exit_status;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .summary = "Run a job, record its nodes, and explain it",
+    .operands = "[--] COMMAND...",
+    .description =
+        "Runs COMMAND here while every node's CPU, memory, disks, network and processes are "
+        "recorded. The nodes need nothing but a login. The event log of any spark-submit that the "
+        "job calls is captured too. The job keeps its terminal, input, signals and exit status; "
+        "the summary goes to standard error.",
+    .examples = "flockprof run -- make -j8\n"
+                "flockprof run --nodes 'worker[1-8]' -o etl.db -- spark-submit etl.py\n"
+                "flockprof run --slurm --perf -- srun ./solver",
+    COMMAND_OPTIONS(options, defaults),
+    .min_operands = 1,
+    .max_operands = ANY_NUMBER,
+    .options_come_first = true,
+    .run = run,
+};

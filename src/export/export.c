@@ -1,0 +1,64 @@
+#include "export/export.h"
+
+#include <unistd.h>
+
+#include "base/buf.h"
+#include "io/path.h"
+
+extern const struct export_format csv_export;
+
+static const struct export_format *const formats[] = {
+    &csv_export,
+};
+
+static const struct export_format *find_format(const char *name, const char *path,
+                                               struct error *err)
+{
+    struct buf names = { 0 };
+
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (name ? str_is_any_case(str_of(name), formats[i]->name)
+                 : formats[i]->extension &&
+                       str_is_any_case(path_extension(str_of(path)), formats[i]->extension))
+            return formats[i];
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        buf_printf(&names, "%s%s", i ? ", " : "", formats[i]->name);
+    if (name)
+        error_set(err, ERROR_USAGE, "unknown format '%s'; choose from %s", name,
+                  buf_c_string(&names));
+    else
+        error_set(err, ERROR_USAGE, "--format is needed; choose from %s", buf_c_string(&names));
+    buf_release(&names);
+    return NULL;
+}
+
+static bool check_options(const struct export_format *format, const struct export_options *options,
+                          struct error *err)
+{
+    const struct {
+        const char *name;
+        enum export_filter filter;
+        bool is_given;
+    } filters[] = {
+        { "--stage", EXPORT_BY_STAGE, options->stage != INT_NULL },
+        { "--node", EXPORT_BY_NODE, options->node },
+        { "--table", EXPORT_BY_TABLE, options->table },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(filters); i++)
+        if (filters[i].is_given && !(format->filters & filters[i].filter))
+            return error_set(err, ERROR_USAGE, "%s does not apply to the %s format",
+                             filters[i].name, format->name);
+    if (format->is_binary && !options->path && isatty(STDOUT_FILENO))
+        return error_set(err, ERROR_USAGE, "the %s format is not text; name a file with -o",
+                         format->name);
+    return true;
+}
+
+const struct export_format *export_choose(const char *name, const struct export_options *options,
+                                          struct error *err)
+{
+    const struct export_format *format = find_format(name, export_path(options), err);
+
+    return format && check_options(format, options, err) ? format : NULL;
+}

@@ -1,0 +1,39 @@
+/* A profile in other tools' formats. A format is one file format_NAME.c and one row in export.c. */
+#pragma once
+
+#include "base/error.h"
+#include "model/profile.h"
+
+/* What is not asked for is NULL or INT_NULL. */
+struct export_options {
+    const char *path; /* NULL for standard output */
+    int64_t stage;
+    const char *node;
+    const char *table;
+};
+
+enum export_filter {
+    EXPORT_BY_STAGE = 1,
+    EXPORT_BY_NODE = 2,
+    EXPORT_BY_TABLE = 4,
+};
+
+struct export_format {
+    const char *name;
+    const char *extension; /* of a file name that implies this format, or NULL */
+    unsigned filters;      /* the options that it obeys; the others are refused */
+    bool is_binary;        /* so it is not written to a terminal */
+    /* Fails, saying how to record it, when the profile lacks the evidence. See export_path. */
+    bool (*write)(const struct profile *profile, const struct export_options *options,
+                  struct error *err);
+};
+
+/* By name, or else by the extension of `options->path`. Checks the options against the format. */
+const struct export_format *export_choose(const char *name, const struct export_options *options,
+                                          struct error *err);
+
+/* For output_open. */
+static inline const char *export_path(const struct export_options *options)
+{
+    return options->path ? options->path : "-";
+}

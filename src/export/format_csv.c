@@ -1,0 +1,121 @@
+/* Every table: as files in a folder, or as one stream with a `# name` line before each table. */
+#include <sys/stat.h>
+
+#include "base/map.h"
+#include "export/export.h"
+#include "io/output.h"
+#include "io/path.h"
+#include "report/sections.h"
+
+enum { ROWS_AT_ONCE = 4096 };
+
+static bool write_rows(struct output *output, struct table table, bool with_header,
+                       struct error *err)
+{
+    struct buf text = { 0 };
+    size_t rows_left = table.row_count;
+    bool ok = true;
+
+    for (; ok && (rows_left || with_header); with_header = false, text.size = 0) {
+        table.row_count = MIN(rows_left, ROWS_AT_ONCE);
+        table_write_csv(&text, &table);
+        ok = output_write(output, with_header ? buf_str(&text) : str_after(buf_str(&text), "\n"),
+                          err);
+        if (rows_left -= table.row_count)
+            table.rows = (const char *)table.rows + ROWS_AT_ONCE * table.schema->row_bytes;
+    }
+    buf_release(&text);
+    return ok;
+}
+
+/* Tables of one name, from several applications say, are one table with one header. */
+static bool write_table(struct output *output, const struct table_list *tables, struct str name,
+                        struct error *err)
+{
+    size_t written = 0;
+
+    ARRAY_EACH(table, tables)
+        if (str_is(name, table->schema->name) && !write_rows(output, *table, !written++, err))
+            return false;
+    return true;
+}
+
+static bool write_file(const char *path, const struct table_list *tables, struct str_list names,
+                       struct error *err)
+{
+    struct output *output = output_open(path, err);
+    bool ok = output;
+
+    for (size_t i = 0; ok && i < names.count; i++) {
+        struct buf title = { 0 };
+
+        if (names.count > 1)
+            buf_printf(&title, "%s# %s\n", i ? "\n" : "", names.items[i].data);
+        ok = output_write(output, buf_str(&title), err) &&
+             write_table(output, tables, names.items[i], err);
+        buf_release(&title);
+    }
+    if (ok)
+        return output_commit(output, err);
+    output_discard(output);
+    return false;
+}
+
+static bool choose_tables(struct arena *arena, const struct table_list *tables, const char *wanted,
+                          struct str_list *names, struct error *err)
+{
+    struct interner known = { 0 };
+    struct buf list = { 0 };
+
+    ARRAY_EACH(table, tables)
+        intern(&known, arena, str_of(table->schema->name));
+    ARRAY_EACH(name, &known.texts) {
+        if (!wanted || str_is_any_case(*name, wanted))
+            *ARRAY_PUSH(arena, names) = *name;
+        buf_printf(&list, "%s%s", list.size ? ", " : "", name->data);
+    }
+
+    struct str choices = buf_finish(&list, arena);
+
+    if (!choices.size)
+        return error_set(err, ERROR_BAD_INPUT, "the input holds no tables");
+    return names->count || error_set(err, ERROR_USAGE, "there is no table '%s'; the input has %s",
+                                     wanted, choices.data);
+}
+
+static bool means_folder(const struct export_options *options)
+{
+    struct str path = str_of(export_path(options));
+    struct stat status;
+
+    if (str_is(path, "-"))
+        return false;
+    if (stat(path.data, &status) == 0)
+        return S_ISDIR(status.st_mode);
+    return str_ends_with(path, "/") || !(options->table || path_extension(path).size);
+}
+
+static bool write_csv(const struct profile *profile, const struct export_options *options,
+                      struct error *err)
+{
+    struct arena arena = { 0 };
+    struct table_list tables = report_tables(&arena, profile);
+    struct str_list names = { 0 };
+    bool ok = choose_tables(&arena, &tables, options->table, &names, err);
+
+    if (ok && means_folder(options)) {
+        ok = make_folders(options->path, err);
+        ARRAY_EACH(name, &names) {
+            struct str file =
+                str_format(&arena, "%s/%s.csv", options->path, path_safe_name(&arena, *name).data);
+
+            ok = ok && write_file(file.data, &tables, (struct str_list){ name, 1 }, err);
+        }
+    } else if (ok) {
+        ok = write_file(export_path(options), &tables, names, err);
+    }
+    arena_release(&arena);
+    return ok;
+}
+
+const struct export_format csv_export = { "csv", "csv", EXPORT_BY_TABLE, .write = write_csv };

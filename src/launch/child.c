@@ -1,0 +1,107 @@
+#include "launch/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { SIGNAL_STATUS_BASE = 128 };
+
+static char **c_strings(struct arena *arena, const struct str_list *list)
+{
+    char **strings = ARENA_ARRAY(arena, char *, list->count + 1);
+
+    for (size_t i = 0; i < list->count; i++)
+        strings[i] = (char *)list->items[i].data;
+    return strings;
+}
+
+static void become(const struct inheritance *inherited, const struct child_spec *spec)
+{
+    static const int terminal_signals[] = { SIGINT, SIGQUIT, SIGTSTP, SIGHUP };
+    int wanted[] = { spec->input, spec->output, spec->errors };
+
+    for (int descriptor = 0; descriptor < (int)COUNT_OF(wanted); descriptor++) {
+        if (wanted[descriptor] == CHILD_NOTHING)
+            dup2(open("/dev/null", O_RDWR | O_CLOEXEC), descriptor);
+        else if (wanted[descriptor] != CHILD_INHERIT)
+            dup2(wanted[descriptor], descriptor);
+    }
+    if (spec->kind == CHILD_DETACHED)
+        setsid();
+    for (size_t i = 0; i < COUNT_OF(terminal_signals) && spec->kind == CHILD_SHIELDED; i++)
+        signal(terminal_signals[i], SIG_IGN);
+    if (spec->kind != CHILD_WITNESS)
+        sigprocmask(SIG_SETMASK, &inherited->blocked_signals, NULL);
+    setrlimit(RLIMIT_NOFILE, &inherited->open_files);
+}
+
+/* Returns errno from the child, through a pipe that a successful exec closes. */
+static int fork_and_exec(const struct inheritance *inherited, const struct child_spec *spec,
+                         char **argv, char **environment, pid_t *child)
+{
+    int report[2], failure = 0;
+
+    if (pipe2(report, O_CLOEXEC) != 0)
+        return errno;
+    *child = fork();
+    if (*child == 0) {
+        become(inherited, spec);
+        environ = environment;
+        execvp(argv[0], argv);
+        failure = errno;
+        _exit(write(report[1], &failure, sizeof(failure)) > 0);
+    }
+    if (*child < 0)
+        failure = errno;
+    close(report[1]);
+    if (read(report[0], &failure, sizeof(failure)) > 0)
+        waitpid(*child, NULL, 0);
+    close(report[0]);
+    return failure;
+}
+
+pid_t child_start(const struct inheritance *inherited, const struct child_spec *spec,
+                  struct error *err)
+{
+    struct arena arena = { 0 };
+    pid_t child = -1;
+    int failure =
+        fork_and_exec(inherited, spec, c_strings(&arena, &spec->argv),
+                      spec->environment ? c_strings(&arena, spec->environment) : environ, &child);
+
+    arena_release(&arena);
+    if (!failure)
+        return child;
+    error_set(err, ERROR_SYSTEM, "cannot start %s: %s", spec->argv.items[0].data,
+              strerror(failure));
+    errno = failure;
+    return -1;
+}
+
+bool child_has_ended(pid_t child, int *status)
+{
+    int raw = 0;
+
+    if (waitpid(child, &raw, WNOHANG) == 0)
+        return false;
+    *status = WIFSIGNALED(raw) ? SIGNAL_STATUS_BASE + WTERMSIG(raw) : WEXITSTATUS(raw);
+    return true;
+}
+
+void child_kill(pid_t child)
+{
+    if (child <= 0)
+        return;
+    kill(child, SIGKILL);
+    waitpid(child, NULL, 0);
+}
+
+struct str_list child_argv(struct arena *arena, const char *const *words)
+{
+    struct str_list argv = { 0 };
+
+    for (; *words; words++)
+        *ARRAY_PUSH(arena, &argv) = str_of(*words);
+    return argv;
+}

@@ -1,0 +1,271 @@
+/* Captures the event log of every Spark application that the job submits: see spark_hook.h. */
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/map.h"
+#include "io/lines.h"
+#include "io/path.h"
+#include "launch/log_tail.h"
+#include "launch/run_state.h"
+#include "launch/spark_hook.h"
+
+enum { BYTES_PER_POLL = 16 << 20, LINES_SEARCHED_FOR_MARK = 2000 };
+
+#define CLOCK_SLACK_MS 600000 /* between ours and a file server's */
+
+struct submit {
+    int64_t pid;
+    struct str log_folder;
+    bool has_log, has_ended;
+};
+
+struct capture {
+    struct run *run;
+    const char *folder;
+    ARRAY(struct submit) submits;
+    ARRAY(struct log_tail) logs;
+    size_t poll_count;
+    pid_t janitor;
+    int janitor_pipe;
+};
+
+static bool wanted(const struct run_options *options)
+{
+    return !options->no_spark_log;
+}
+
+static bool prepare(struct run *run, void **state, struct error *err)
+{
+    struct capture *capture = *state = ARENA_NEW(&run->arena, struct capture);
+    const char *parent = getenv("TMPDIR");
+
+    (void)err;
+    if (!parent || !run_is_plain_folder(parent))
+        parent = "/tmp";
+    capture->run = run;
+    capture->folder = str_format(&run->arena, "%s/flockprof-%s-spark", parent, run->token).data;
+    spark_hook_install(&run->job, capture->folder);
+    return true;
+}
+
+/* Removes the folder once we have let go or were killed, and the job has ended. */
+static void start_janitor(struct capture *capture)
+{
+    struct run *run = capture->run;
+    const char *words[] = { "sh",
+                            "-c",
+                            "read _; while kill -0 \"$1\"; do sleep 1; done; rm -rf \"$2\"",
+                            "flockprof-tidy",
+                            run->job_pid ? str_format(&run->arena, "%d", (int)run->job_pid).data
+                                         : "",
+                            capture->folder,
+                            NULL };
+    struct error ignored;
+    int ends[2];
+
+    if (capture->janitor || pipe2(ends, O_CLOEXEC) != 0)
+        return;
+    capture->janitor =
+        child_start(&run->signals.inherited,
+                    &(struct child_spec){ CHILD_DETACHED, child_argv(&run->arena, words), NULL,
+                                          ends[0], CHILD_NOTHING, CHILD_NOTHING },
+                    &ignored);
+    capture->janitor_pipe = ends[1];
+    close(ends[0]);
+}
+
+static bool is_captured(const struct capture *capture, struct str path)
+{
+    ARRAY_EACH(log, &capture->logs)
+        if (str_equals(log->name, log_name(path)))
+            return true;
+    return false;
+}
+
+static bool follow(struct capture *capture, struct str path)
+{
+    struct log_tail tail;
+
+    if (!is_captured(capture, path) && log_tail_open(&tail, &capture->run->arena, path))
+        *ARRAY_PUSH(&capture->run->arena, &capture->logs) = tail;
+    return is_captured(capture, path);
+}
+
+static struct str read_link(DIR *folder, const char *name, char target[static PATH_MAX])
+{
+    ssize_t size = readlinkat(dirfd(folder), name, target, PATH_MAX);
+
+    return (struct str){ target, (size_t)MAX(size, 0) };
+}
+
+static void add_submit(struct capture *capture, int64_t pid, struct str log_folder)
+{
+    struct arena *arena = &capture->run->arena;
+
+    ARRAY_EACH(submit, &capture->submits)
+        if (submit->pid == pid)
+            return;
+    *ARRAY_PUSH(arena, &capture->submits) = (struct submit){ pid, str_copy(arena, log_folder) };
+}
+
+static void look_in_own_folder(struct capture *capture)
+{
+    DIR *folder = opendir(capture->folder);
+    struct arena scratch = { 0 };
+
+    if (!folder)
+        return;
+    start_janitor(capture);
+    for (struct dirent *entry; (entry = readdir(folder));) {
+        struct str name = str_of(entry->d_name);
+        char target[PATH_MAX];
+        int64_t pid;
+
+        if (str_strip_prefix(&name, SPARK_SUBMIT_NOTE) && str_to_int(name, &pid))
+            add_submit(capture, pid, read_link(folder, entry->d_name, target));
+        else if (!str_starts_with(name, "."))
+            follow(capture, path_join(&scratch, str_of(capture->folder), name));
+    }
+    closedir(folder);
+    arena_release(&scratch);
+}
+
+static bool is_unfinished_log(struct str path)
+{
+    static const char *const kinds[] = { "app-", "application_", "local-", "spark-" };
+
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (str_starts_with(path_name(path), kinds[i]))
+            return str_ends_with(path, ".inprogress");
+    return false;
+}
+
+/* The driver's open files show its log wherever it is, even if the program's code chose that. */
+static void look_in_process(struct capture *capture, struct submit *submit)
+{
+    struct buf path = { 0 };
+
+    buf_printf(&path, "/proc/%lld/fd", (long long)submit->pid);
+
+    DIR *files = opendir(buf_c_string(&path));
+
+    submit->has_ended = !files;
+    for (struct dirent *entry; files && (entry = readdir(files));) {
+        char target[PATH_MAX];
+        struct str file = read_link(files, entry->d_name, target);
+
+        if (log_is_rolling(path_folder(file)))
+            submit->has_log |= follow(capture, path_folder(file));
+        else if (is_unfinished_log(file))
+            submit->has_log |= follow(capture, file);
+    }
+    if (files)
+        closedir(files);
+    buf_release(&path);
+}
+
+static void poll_logs(struct run *run, void *state)
+{
+    enum { SLOW_SEARCH_EVERY = 8 }; /* a second application in one JVM is rare */
+    struct capture *capture = state;
+
+    look_in_own_folder(capture);
+    capture->poll_count++;
+    ARRAY_EACH(submit, &capture->submits)
+        if (!submit->has_ended &&
+            (!submit->has_log || capture->poll_count % SLOW_SEARCH_EVERY == 0))
+            look_in_process(capture, submit);
+    ARRAY_EACH(log, &capture->logs)
+        log_tail_copy(log, run->recorder, BYTES_PER_POLL);
+}
+
+static bool bears_our_mark(struct run *run, const char *path)
+{
+    const char *mark = str_format(&run->arena, "\"" SPARK_RUN_SETTING "\":\"%s\"", run->token).data;
+    struct error ignored;
+    struct line_reader *lines = line_reader_open(path, (struct line_reader_options){ 0 }, &ignored);
+    bool found = false;
+
+    for (struct str line; lines && line_reader_next(lines, &line, &ignored) == LINE_READY;) {
+        found = str_contains(line, mark);
+        if (str_contains(line, "\"SparkListenerEnvironmentUpdate\"") ||
+            line_reader_line_number(lines) == LINES_SEARCHED_FOR_MARK)
+            break;
+    }
+    line_reader_free(lines);
+    return found;
+}
+
+/* For logs that this machine did not write itself: in HDFS or a bucket, or from cluster mode. */
+static bool fetch_logs(struct capture *capture, const char *folder, struct error *err)
+{
+    struct run *run = capture->run;
+    struct location_list entries = { 0 };
+    size_t known_count = capture->logs.count;
+
+    if (!location_list(&run->arena, folder, &entries, err))
+        return false;
+    ARRAY_EACH(entry, &entries) {
+        struct location_list parts = { 0 };
+        struct error ignored;
+
+        if (int_or(entry->modified_ms, INT64_MAX) <
+                run->row.start_ns / NS_PER_MS - CLOCK_SLACK_MS ||
+            is_captured(capture, entry->name) ||
+            !log_list_parts(&run->arena, entry, &parts, &ignored) || !parts.count ||
+            !bears_our_mark(run, parts.items[0].path.data))
+            continue;
+        *ARRAY_PUSH(&run->arena, &capture->logs) =
+            (struct log_tail){ .name = log_name(entry->name), .descriptor = -1 };
+        ARRAY_EACH(part, &parts)
+            if (!log_copy_part(run->recorder, log_name(entry->name), part->path.data, err))
+                return false;
+    }
+    return capture->logs.count > known_count ||
+           error_set(err, ERROR_BAD_INPUT, "no log of this run is there");
+}
+
+static void fetch_missing_logs(struct capture *capture)
+{
+    struct run *run = capture->run;
+    struct interner searched = { 0 };
+
+    intern(&searched, &run->arena, str_of(capture->folder));
+    ARRAY_EACH(submit, &capture->submits) {
+        struct str folder = submit->log_folder;
+        struct error err = { 0 };
+
+        if (submit->has_log || intern_find(&searched, folder) != STR_NOT_FOUND)
+            continue;
+        intern(&searched, &run->arena, folder);
+        if (str_is(folder, SPARK_NO_LOG))
+            run_warn(run, "a Spark application ran in cluster mode without an event log; to have "
+                          "its stages explained, set spark.eventLog.enabled=true and a "
+                          "spark.eventLog.dir that this machine can read");
+        else if (!fetch_logs(capture, folder.data, &err))
+            run_warn(run,
+                     "the Spark event log was not captured from %s (%s); get a copy, and use "
+                     "`flockprof report %s LOG`",
+                     folder.data, err.message, run->options.recording_path);
+    }
+}
+
+static void finish(struct run *run, void *state)
+{
+    struct capture *capture = state;
+
+    look_in_own_folder(capture);
+    ARRAY_EACH(log, &capture->logs) {
+        log_tail_copy(log, run->recorder, SIZE_MAX);
+        log_tail_close(log);
+    }
+    fetch_missing_logs(capture);
+    if (capture->janitor_pipe)
+        close(capture->janitor_pipe);
+    if (capture->janitor > 0)
+        waitpid(capture->janitor, NULL, 0);
+}
+
+const struct run_feature spark_log_feature = { wanted, prepare, poll_logs, finish };

@@ -1,0 +1,29 @@
+/* Copies Spark event logs into the recording, also while Spark is still writing them. */
+#pragma once
+
+#include "io/location.h"
+#include "store/recorder.h"
+
+/* One log on this machine: a file, or the folder of a rolling log. */
+struct log_tail {
+    struct str name;
+    struct str folder; /* null unless the log is rolling */
+    int64_t part;
+    int descriptor; /* -1 before a rolling log's first part */
+    int64_t row_id; /* of the current file; 0 before its first bytes */
+    bool is_plain;
+};
+
+/* The name under which a log is kept: that of its file or folder, without `.inprogress`. */
+struct str log_name(struct str path);
+bool log_is_rolling(struct str path);
+
+bool log_tail_open(struct log_tail *tail, struct arena *arena, struct str path);
+/* Copies what is new, up to about `max_bytes`. */
+void log_tail_copy(struct log_tail *tail, struct recorder *recorder, size_t max_bytes);
+void log_tail_close(struct log_tail *tail);
+
+/* The files of a finished log anywhere, in order. */
+bool log_list_parts(struct arena *arena, const struct location *log, struct location_list *parts,
+                    struct error *err);
+bool log_copy_part(struct recorder *recorder, struct str name, const char *path, struct error *err);

@@ -1,0 +1,112 @@
+#include "launch/signals.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+/*
+ * The kernel does not say whether a signal was sent to us or to our whole group. So a member of
+ * the group that blocks signals, and that ends when we do, is asked whether it has one pending.
+ */
+static void replace_witness(struct signals *signals)
+{
+    struct str cat = STR("cat");
+    struct error ignored;
+    int ends[2];
+
+    child_kill(signals->witness);
+    signals->witness = 0;
+    if (signals->witness_pipe)
+        close(signals->witness_pipe);
+    signals->witness_pipe = 0;
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return;
+    signals->witness =
+        child_start(&signals->inherited,
+                    &(struct child_spec){
+                        CHILD_WITNESS, { &cat, 1 }, NULL, ends[0], CHILD_NOTHING, CHILD_NOTHING },
+                    &ignored);
+    signals->witness_pipe = ends[1];
+    close(ends[0]);
+}
+
+static bool witness_has_had(const struct signals *signals, int number)
+{
+    char path[64], line[256];
+    uint64_t pending = 0;
+
+    snprintf(path, sizeof(path), "/proc/%d/status", (int)signals->witness);
+
+    FILE *status = fopen(path, "re");
+
+    while (status && fgets(line, sizeof(line), status))
+        if (str_starts_with(str_of(line), "ShdPnd:"))
+            pending = strtoull(strchr(line, ':') + 1, NULL, 16);
+    if (status)
+        fclose(status);
+    return pending >> (number - 1) & 1;
+}
+
+bool signals_take_over(struct signals *signals, struct error *err)
+{
+    static const int taken[] = { SIGCHLD, SIGINT,  SIGTERM, SIGHUP,  SIGQUIT,
+                                 SIGUSR1, SIGUSR2, SIGTSTP, SIGPIPE, SIGXFSZ };
+    struct rlimit *files = &signals->inherited.open_files;
+    sigset_t set;
+
+    signal(SIGCHLD, SIG_DFL);
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT_OF(taken); i++) {
+        struct sigaction action;
+
+        if (sigaction(taken[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&set, taken[i]);
+    }
+    *signals = (struct signals){ .descriptor = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC) };
+    if (signals->descriptor < 0)
+        return error_from_errno(err, "cannot watch for signals");
+    sigprocmask(SIG_BLOCK, &set, &signals->inherited.blocked_signals);
+    getrlimit(RLIMIT_NOFILE, files);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files->rlim_max, files->rlim_max });
+    replace_witness(signals);
+    return true;
+}
+
+bool signals_next(struct signals *signals, struct caught_signal *caught)
+{
+    struct signalfd_siginfo info;
+
+    /* Our own failed writes raise SIGPIPE and SIGXFSZ, and their errno says enough. */
+    do {
+        if (read(signals->descriptor, &info, sizeof(info)) != sizeof(info))
+            return false;
+    } while (info.ssi_signo == SIGPIPE || info.ssi_signo == SIGXFSZ);
+    caught->number = (int)info.ssi_signo;
+    caught->reached_group = caught->number != SIGCHLD && witness_has_had(signals, caught->number);
+    if (caught->reached_group)
+        replace_witness(signals);
+    return true;
+}
+
+void signals_suspend(void)
+{
+    sigset_t stop;
+
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTSTP);
+    raise(SIGTSTP);
+    sigprocmask(SIG_UNBLOCK, &stop, NULL);
+    sigprocmask(SIG_BLOCK, &stop, NULL);
+}
+
+void signals_give_back(struct signals *signals)
+{
+    for (struct caught_signal late; signals_next(signals, &late);)
+        continue;
+    child_kill(signals->witness);
+    if (signals->witness_pipe)
+        close(signals->witness_pipe);
+    close(signals->descriptor);
+    sigprocmask(SIG_SETMASK, &signals->inherited.blocked_signals, NULL);
+}

@@ -1,0 +1,27 @@
+/*
+ * Takes over the signals that would end or stop us while a job runs, and tells which of them the
+ * job has had too. It shares our process group, so Ctrl-C reaches it by itself and must not be
+ * passed on, whereas `kill OUR_PID` must.
+ */
+#pragma once
+
+#include "launch/child.h"
+
+struct signals {
+    struct inheritance inherited;
+    int descriptor; /* readable when a signal has come, SIGCHLD included */
+    pid_t witness;
+    int witness_pipe;
+};
+
+struct caught_signal {
+    int number;
+    bool reached_group;
+};
+
+/* Also raises the limit on open files, since every node takes two. */
+bool signals_take_over(struct signals *signals, struct error *err);
+bool signals_next(struct signals *signals, struct caught_signal *caught);
+/* Stops this process as SIGTSTP would have, and returns when it is continued. */
+void signals_suspend(void);
+void signals_give_back(struct signals *signals);

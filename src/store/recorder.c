@@ -1,0 +1,269 @@
+#include "store/recorder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sqlite3.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "io/path.h"
+#include "model/records.h"
+#include "store/frames.h"
+
+enum { ZFS_MAGIC = 0x2fc12fc1 };
+
+struct stream {
+    struct stream_row row;
+    bool changed;
+};
+
+struct recorder {
+    struct arena arena;
+    const char *path;
+    sqlite3 *database;
+    sqlite3_stmt *inserts[TABLE_LIMIT];
+    int64_t row_counts[TABLE_LIMIT];
+    int64_t record_count; /* `seq` runs across all tables of records, which keeps their order */
+    ARRAY(struct stream) streams;
+    struct error failure;
+};
+
+static bool check(struct recorder *recorder, int result)
+{
+    if (result != SQLITE_OK && result != SQLITE_DONE && !recorder->failure.kind) {
+        int cause = (result & 0xff) == SQLITE_IOERR ? sqlite3_system_errno(recorder->database) : 0;
+
+        error_set(&recorder->failure, ERROR_SYSTEM, "cannot write %s: %s", recorder->path,
+                  cause ? strerror(cause) : sqlite3_errmsg(recorder->database));
+    }
+    return !recorder->failure.kind;
+}
+
+static int execute(struct recorder *recorder, const char *sql)
+{
+    return sqlite3_exec(recorder->database, sql, NULL, NULL, NULL);
+}
+
+bool recorder_check_path(const char *path, bool overwrite, struct error *err)
+{
+    struct arena arena = { 0 };
+    struct stat status;
+    bool exists = lstat(path, &status) == 0, ok = true;
+
+    if (!*path || strcmp(path, "-") == 0 || (exists && !S_ISREG(status.st_mode)))
+        ok = error_set(err, ERROR_USAGE, "the recording must be a plain file, which '%s' is not",
+                       path);
+    else if (exists && !overwrite)
+        ok = error_set(err, ERROR_SYSTEM,
+                       "%s exists already; choose another name with -o, or replace it with --force",
+                       path);
+    else if (access(str_copy(&arena, path_folder(str_of(path))).data, W_OK | X_OK) != 0)
+        ok = error_from_errno(err, "cannot create %s", path);
+    arena_release(&arena);
+    return ok;
+}
+
+/* A write-ahead log needs shared memory, which network file systems cannot give. */
+static bool is_on_local_disk(const char *path)
+{
+    static const uint32_t local_kinds[] = { EXT4_SUPER_MAGIC,      XFS_SUPER_MAGIC,
+                                            BTRFS_SUPER_MAGIC,     TMPFS_MAGIC,
+                                            OVERLAYFS_SUPER_MAGIC, ZFS_MAGIC };
+    struct statfs volume = { 0 };
+
+    statfs(path, &volume);
+    for (size_t i = 0; i < COUNT_OF(local_kinds); i++)
+        if ((uint32_t)volume.f_type == local_kinds[i])
+            return true;
+    return false;
+}
+
+static void remove_files(struct recorder *recorder, bool with_main_file)
+{
+    static const char *const suffixes[] = { "", "-wal", "-shm", "-journal" };
+
+    for (size_t i = !with_main_file; i < COUNT_OF(suffixes); i++)
+        unlink(str_format(&recorder->arena, "%s%s", recorder->path, suffixes[i]).data);
+}
+
+static bool create_tables(struct recorder *recorder)
+{
+    struct buf sql = { 0 };
+    /* An absolute path is never taken for a URI or for :memory:. */
+    const char *path = realpath(recorder->path, arena_alloc(&recorder->arena, 1, PATH_MAX));
+
+    /* Waiting for the disk once a second would stall the links and disturb the job's own I/O. */
+    buf_printf(&sql,
+               "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY; BEGIN;"
+               "PRAGMA application_id = %d; PRAGMA user_version = %d;",
+               RECORDING_APPLICATION_ID, RECORDING_VERSION);
+    schema_write_sql(&sql);
+    /* Without a write-ahead log, the file must not change between commits. */
+    buf_printf(&sql, "COMMIT; PRAGMA journal_mode = %s; BEGIN",
+               is_on_local_disk(recorder->path) ? "WAL" : "DELETE; PRAGMA cache_spill = OFF");
+
+    bool ok = check(recorder, sqlite3_open_v2(path ? path : recorder->path, &recorder->database,
+                                              SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL)) &&
+              check(recorder, execute(recorder, buf_c_string(&sql)));
+
+    buf_release(&sql);
+    return ok;
+}
+
+struct recorder *recorder_create(const char *path, bool overwrite, struct error *err)
+{
+    if (overwrite)
+        unlink(path);
+
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+    if (descriptor < 0) {
+        error_from_errno(err, "cannot create %s", path);
+        return NULL;
+    }
+    close(descriptor);
+
+    struct recorder *recorder = xcalloc(1, sizeof(*recorder));
+
+    recorder->path = str_copy(&recorder->arena, str_of(path)).data;
+    remove_files(recorder, false);
+    if (create_tables(recorder))
+        return recorder;
+    *err = recorder->failure;
+    remove_files(recorder, true);
+    recorder_close(recorder);
+    return NULL;
+}
+
+static bool prepare_insert(struct recorder *recorder, const struct wire_type *type)
+{
+    struct buf sql = { 0 };
+    bool has_stream = schema_has_stream(type->id);
+
+    buf_printf(&sql, "%s INTO \"%s\" VALUES (?", has_stream ? "INSERT" : "REPLACE", type->name);
+    for (size_t i = 0; i < type->field_count + has_stream; i++)
+        buf_add_text(&sql, ", ?");
+    buf_add_char(&sql, ')');
+    check(recorder, sqlite3_prepare_v2(recorder->database, buf_c_string(&sql), -1,
+                                       &recorder->inserts[type->id], NULL));
+    buf_release(&sql);
+    return !recorder->failure.kind;
+}
+
+static void bind_field(sqlite3_stmt *insert, int column, const struct wire_field *field,
+                       const void *row)
+{
+    const void *value = (const char *)row + field->offset;
+    const struct wire_bytes *bytes = value;
+
+    if (field->kind == WIRE_TEXT)
+        sqlite3_bind_text(insert, column, bytes->data, (int)bytes->size, SQLITE_STATIC);
+    else if (field->kind == WIRE_BLOB)
+        sqlite3_bind_blob(insert, column, bytes->data, (int)bytes->size, SQLITE_STATIC);
+    else if (*(const int64_t *)value == WIRE_NULL)
+        sqlite3_bind_null(insert, column);
+    else
+        sqlite3_bind_int64(insert, column, *(const int64_t *)value);
+}
+
+static void insert_row(struct recorder *recorder, const struct wire_type *type, int64_t id,
+                       int64_t stream_id, const void *row)
+{
+    if (recorder->failure.kind || (!recorder->inserts[type->id] && !prepare_insert(recorder, type)))
+        return;
+
+    sqlite3_stmt *insert = recorder->inserts[type->id];
+    int column = 1;
+
+    sqlite3_bind_int64(insert, column++, id);
+    if (schema_has_stream(type->id))
+        sqlite3_bind_int64(insert, column++, stream_id);
+    for (size_t i = 0; i < type->field_count; i++)
+        bind_field(insert, column++, &type->fields[i], row);
+    check(recorder, sqlite3_step(insert));
+    sqlite3_reset(insert);
+}
+
+void recorder_replace(struct recorder *recorder, enum table_number table, int64_t id,
+                      const void *row)
+{
+    insert_row(recorder, schema_table(table), id, 0, row);
+}
+
+int64_t recorder_add(struct recorder *recorder, enum table_number table, const void *row)
+{
+    recorder_replace(recorder, table, ++recorder->row_counts[table], row);
+    return recorder->row_counts[table];
+}
+
+int64_t recorder_add_stream(struct recorder *recorder, struct stream_row stream)
+{
+    struct wire_bytes *texts[] = { &stream.node, &stream.agent, &stream.host };
+
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = wire_of_str(str_copy(&recorder->arena, str_of_wire(*texts[i])));
+    stream.start_ns = stream.end_ns = WIRE_NULL;
+    *ARRAY_PUSH(&recorder->arena, &recorder->streams) = (struct stream){ stream, true };
+    return (int64_t)recorder->streams.count;
+}
+
+void recorder_add_record(struct recorder *recorder, int64_t stream_id, const struct wire_type *type,
+                         const void *record)
+{
+    struct stream *stream = &recorder->streams.items[stream_id - 1];
+
+    insert_row(recorder, type, ++recorder->record_count, stream_id, record);
+    /* A record's first time says when it was taken. Any others may lie long before. */
+    for (size_t i = 0; i < type->field_count; i++) {
+        int64_t time_ns = *(const int64_t *)((const char *)record + type->fields[i].offset);
+
+        if (type->fields[i].kind == WIRE_TIME && time_ns != WIRE_NULL) {
+            stream->row.start_ns = MIN(int_or(stream->row.start_ns, time_ns), time_ns);
+            stream->row.end_ns = MAX(stream->row.end_ns, time_ns);
+            stream->changed = true;
+            break;
+        }
+    }
+}
+
+bool recorder_commit(struct recorder *recorder, struct error *err)
+{
+    ARRAY_EACH(stream, &recorder->streams) {
+        if (stream->changed)
+            recorder_replace(recorder, TABLE_STREAMS, stream - recorder->streams.items + 1,
+                             &stream->row);
+        stream->changed = false;
+    }
+
+    int result = recorder->failure.kind ? SQLITE_ABORT : execute(recorder, "COMMIT");
+
+    /* Busy: someone reads a recording that has no write-ahead log. The rows wait in memory. */
+    if (result != SQLITE_BUSY && check(recorder, result)) {
+        /* The main file stays current, for those who copy it alone after a crash. */
+        sqlite3_wal_checkpoint(recorder->database, NULL);
+        check(recorder, execute(recorder, "BEGIN"));
+    }
+    if (recorder->failure.kind)
+        *err = recorder->failure;
+    return !recorder->failure.kind;
+}
+
+void recorder_close(struct recorder *recorder)
+{
+    enum { READER_WAIT_MS = 2000 };
+
+    if (!recorder)
+        return;
+    for (size_t i = 0; i < TABLE_LIMIT; i++)
+        sqlite3_finalize(recorder->inserts[i]);
+    sqlite3_busy_timeout(recorder->database, READER_WAIT_MS);
+    execute(recorder, recorder->failure.kind ? "ROLLBACK" : "COMMIT");
+    /* One plain file, which also opens in a folder that is read-only. */
+    execute(recorder, "PRAGMA journal_mode = DELETE");
+    sqlite3_close(recorder->database);
+    arena_release(&recorder->arena);
+    free(recorder);
+}

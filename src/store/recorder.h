@@ -1,0 +1,30 @@
+/*
+ * Writes a recording. What was committed survives a kill or a full disk. The first failure stops
+ * all writing, and the next commit reports it, so the other calls need no checks.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "store/schema.h"
+
+struct recorder;
+
+/* Whether recorder_create would succeed, as far as that can be told without touching the file. */
+bool recorder_check_path(const char *path, bool overwrite, struct error *err);
+/* Only its owner may read the file: an event log holds the job's settings, secrets included. */
+struct recorder *recorder_create(const char *path, bool overwrite, struct error *err);
+
+/* Adds a row to one of the run's own tables, and returns its id. */
+int64_t recorder_add(struct recorder *recorder, enum table_number table, const void *row);
+void recorder_replace(struct recorder *recorder, enum table_number table, int64_t id,
+                      const void *row);
+
+/* Copies the row's text. The times are filled in from the records. Returns the stream's id. */
+int64_t recorder_add_stream(struct recorder *recorder, struct stream_row stream);
+/* `type` has a table, and the record's times are on the recording's clock. */
+void recorder_add_record(struct recorder *recorder, int64_t stream_id, const struct wire_type *type,
+                         const void *record);
+
+bool recorder_commit(struct recorder *recorder, struct error *err);
+/* Waits a little for readers that kept the last commit from happening. Accepts NULL. */
+void recorder_close(struct recorder *recorder);

@@ -1,0 +1,37 @@
+/* Reads a recording, without changing it, in memory that does not grow with its length. */
+#pragma once
+
+#include "io/source.h"
+#include "store/frames.h"
+#include "store/schema.h"
+
+struct recording;
+
+bool recording_is_sqlite(struct str head);
+/* Any location, compressed or not. It may still be being written: one moment of it is read. */
+struct recording *recording_open(const char *path, struct error *err);
+void recording_close(struct recording *recording); /* accepts NULL */
+/* False, with the cause, when a cursor has ended early because the file is damaged. */
+bool recording_is_sound(const struct recording *recording, struct error *err);
+
+/* The rows of one table in order of id. A table or column that the file lacks is empty or null. */
+struct row_cursor {
+    int64_t id, stream_id;
+    const void *row; /* of the table's struct; valid until the next row */
+    const struct wire_type *type;
+
+    struct recording *recording;
+    struct sqlite3_stmt *select;
+    struct any_record storage;
+};
+
+/* The cursor lives as long as the recording. */
+struct row_cursor *recording_rows(struct recording *recording, unsigned table);
+bool row_next(struct row_cursor *cursor);
+
+/* Calls `visit` with all the agents' records, in the order in which they arrived. */
+void recording_replay(struct recording *recording,
+                      void (*visit)(void *context, const struct row_cursor *record), void *context);
+
+/* The bytes of an event log as Spark wrote them. Close the source before the recording. */
+struct source *recording_event_log(struct recording *recording, int64_t id);
