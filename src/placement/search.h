@@ -1,0 +1,18 @@
+/* The ways of looking for a placement. Each gives or improves the node of every rank. */
+#pragma once
+
+#include "placement/graph.h"
+
+struct search {
+    struct arena *arena; /* for the answers */
+    struct graph graph;
+    size_t node_count;
+    const size_t *first_slots; /* node n has the slots from first_slots[n] to first_slots[n + 1] */
+};
+
+/* Halves the nodes and the ranks again and again. It suits any traffic. */
+uint32_t *search_by_bisection(const struct search *search);
+/* Cuts the process grid into boxes. NULL when the traffic shows no grid. */
+uint32_t *search_by_tiling(const struct search *search);
+/* Swaps ranks between neighbouring nodes while that helps. */
+void search_refine(const struct search *search, uint32_t *nodes);
