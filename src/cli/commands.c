@@ -5,6 +5,7 @@ extern const struct command report_command;
 extern const struct command export_command;
 extern const struct command pat2csv_command;
 extern const struct command pat2dot_command;
+extern const struct command mesh2mosaic_command;
 
 /* In the order of the help. */
 const struct command *const commands[] = {
@@ -13,5 +14,6 @@ const struct command *const commands[] = {
     &export_command,
     &pat2csv_command,
     &pat2dot_command,
+    &mesh2mosaic_command,
     NULL,
 };
