@@ -23,3 +23,21 @@ bool traffic_counts_bytes(const struct traffic *traffic)
 {
     return str_is_any_case(traffic->metric, "bytes");
 }
+
+const struct matrix *traffic_choose_matrix(const struct traffic *traffic, const char *metric,
+                                           struct error *err)
+{
+    bool wants_messages = strcmp(metric, "messages") == 0;
+
+    if (!wants_messages && strcmp(metric, "bytes") != 0)
+        error_set(err, ERROR_USAGE, "--metric is bytes or messages, not %s", metric);
+    else if (!traffic)
+        error_set(err, ERROR_BAD_INPUT,
+                  "the input has no MPI traffic; give a mosaic, or record the job with "
+                  "`flockprof run --mpi`");
+    else if (wants_messages && !traffic->messages.size)
+        error_set(err, ERROR_BAD_INPUT, "a mosaic has one metric only; leave out --metric");
+    else
+        return wants_messages ? &traffic->messages : &traffic->bytes;
+    return NULL;
+}

@@ -1,19 +1,10 @@
 /* What the ranks of an MPI job sent to each other, and the time that they spent in MPI. */
 #pragma once
 
+#include "base/error.h"
 #include "base/str.h"
 #include "model/matrix.h"
-
-enum mpi_call_kind {
-    MPI_CALL_SEND,       /* Send, Isend, Start and their like */
-    MPI_CALL_RECEIVE,    /* Recv, Irecv, Sendrecv, Probe */
-    MPI_CALL_WAIT,       /* Wait, Test and their like */
-    MPI_CALL_COLLECTIVE, /* its messages are MPI's own, and are not in the matrices */
-    MPI_CALL_ONE_SIDED,  /* Put, Get and the synchronisation of windows */
-    MPI_CALL_FILE,       /* MPI-IO */
-    MPI_CALL_OTHER,      /* making communicators and windows; Finalize */
-    MPI_CALL_KIND_COUNT,
-};
+#include "wire/mpi_records.h" /* enum mpi_call_kind */
 
 /* All calls of one MPI function by one rank. */
 struct mpi_call {
@@ -51,3 +42,6 @@ const char *mpi_call_kind_name(enum mpi_call_kind kind); /* "collective" */
 int64_t mpi_rank_time_in(const struct mpi_rank *rank, enum mpi_call_kind kind);
 /* Whether the values are known to be bytes, and can be shown as such. */
 bool traffic_counts_bytes(const struct traffic *traffic);
+/* The matrix of "bytes" or of "messages". `traffic` may be NULL, which gives a helpful error. */
+const struct matrix *traffic_choose_matrix(const struct traffic *traffic, const char *metric,
+                                           struct error *err);

@@ -9,6 +9,7 @@
 extern const struct input_kind recording_input;
 extern const struct input_kind frames_input;
 extern const struct input_kind craypat_input;
+extern const struct input_kind mosaic_input;
 extern const struct input_kind job_output_input;
 
 /* The first that recognises an input loads it. Each is a file input_NAME.c. */
@@ -16,6 +17,7 @@ static const struct input_kind *const input_kinds[] = {
     &recording_input,
     &frames_input,
     &craypat_input,
+    &mosaic_input,
     &job_output_input, /* stays last */
     NULL,
 };

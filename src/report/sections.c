@@ -4,10 +4,12 @@
 
 enum { JSON_VERSION = 1 };
 
+extern const struct section mpi_section;
 extern const struct section craypat_section;
 
 /* In the order in which they are shown. */
 static const struct section *const sections[] = {
+    &mpi_section,
     &craypat_section,
     NULL,
 };

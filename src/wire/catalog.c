@@ -3,6 +3,7 @@
 #include "wire/hello.h"
 #include "wire/host_records.h"
 #include "wire/jvm_records.h"
+#include "wire/mpi_records.h"
 
 /* Each list ends with NULL. */
 static const struct wire_type *const common_types[] = { &hello_type, NULL };
@@ -10,6 +11,7 @@ static const struct wire_type *const *const lists[] = {
     common_types,
     host_types,
     jvm_types,
+    mpi_types,
 };
 
 const struct wire_type *wire_find_type(unsigned id)

@@ -1,0 +1,117 @@
+#include "comm/process.h"
+
+enum { MAX_CALLS = 1000, MAX_TEXT_BYTES = 255 };
+
+/* Far above any real total, and far enough below overflow that sums and clock times are safe. */
+#define MAX_DURATION_NS (INT64_C(1) << 56)
+
+static void raise_to(int64_t *total, int64_t value)
+{
+    *total = MAX(*total, value);
+}
+
+static struct str keep_text(struct arena *arena, struct interner *names, struct wire_bytes text)
+{
+    return intern_text(names, arena, str_head(str_or(str_of_wire(text), STR("")), MAX_TEXT_BYTES));
+}
+
+static void add_rank(struct mpi_process *process, struct arena *arena, struct interner *names,
+                     const struct record_stream *stream, const struct mpi_rank_record *record)
+{
+    if (record->rank < 0 || record->rank >= record->rank_count ||
+        record->rank_count > MATRIX_MAX_SIZE || record->start_ns == INT_NULL)
+        return;
+    process->has_rank = true;
+    process->rank = (size_t)record->rank;
+    process->rank_count = (size_t)record->rank_count;
+    process->host = keep_text(arena, names, record->host);
+    process->library = keep_text(arena, names, record->library);
+    process->node = stream->node;
+    process->pid = stream->pid;
+    process->start_ns = record->start_ns;
+}
+
+static void add_progress(struct mpi_process *process, const struct mpi_progress_record *record)
+{
+    raise_to(&process->progress.elapsed_ns, MIN(record->elapsed_ns, MAX_DURATION_NS));
+    raise_to(&process->progress.finalized, record->finalized);
+    raise_to(&process->progress.uncounted_messages, record->uncounted_messages);
+}
+
+static void add_pair(struct mpi_process *process, struct arena *arena,
+                     const struct mpi_pair_record *record)
+{
+    bool fetched = record->fetched == 1;
+
+    if (record->peer < 0 || (size_t)record->peer >= process->rank_count)
+        return;
+
+    int64_t *position =
+        int_map_slot(&process->pair_positions, arena, int_pair(fetched, record->peer));
+
+    if (*position == INT_NULL) {
+        *position = (int64_t)process->pairs.count;
+        *ARRAY_PUSH(arena, &process->pairs) = (struct mpi_pair_record){ record->peer, fetched };
+    }
+    raise_to(&process->pairs.items[*position].messages, record->messages);
+    raise_to(&process->pairs.items[*position].bytes, record->bytes);
+}
+
+static void add_call(struct mpi_process *process, struct arena *arena, struct interner *names,
+                     const struct mpi_call_record *record)
+{
+    struct str name = keep_text(arena, names, record->name);
+    struct mpi_call *call = NULL;
+
+    if (record->kind < 0 || record->kind >= MPI_CALL_KIND_COUNT || record->calls <= 0)
+        return;
+    ARRAY_EACH(known, &process->calls)
+        if (known->name.data == name.data)
+            call = known;
+    if (!call) {
+        if (process->calls.count == MAX_CALLS)
+            return;
+        call = ARRAY_PUSH(arena, &process->calls);
+        *call = (struct mpi_call){ name, (enum mpi_call_kind)record->kind };
+    }
+    raise_to(&call->count, record->calls);
+    raise_to(&call->duration_ns, MIN(record->duration_ns, MAX_DURATION_NS));
+    raise_to(&call->bytes, record->bytes);
+}
+
+static void add_total(struct mpi_process *process, struct arena *arena, struct interner *names,
+                      const struct wire_type *type, const void *record)
+{
+    if (type == &mpi_progress_type)
+        add_progress(process, record);
+    else if (type == &mpi_pair_type)
+        add_pair(process, arena, record);
+    else if (type == &mpi_call_type)
+        add_call(process, arena, names, record);
+}
+
+static void add_ledger(struct mpi_process *process, struct arena *arena, struct interner *names,
+                       const struct mpi_ledger_record *ledger)
+{
+    struct mpi_tally tally;
+    union mpi_total_record record;
+
+    for (size_t at = 0; at + sizeof(tally) <= ledger->tallies.size; at += sizeof(tally)) {
+        memcpy(&tally, ledger->tallies.data + at, sizeof(tally));
+        add_total(process, arena, names, mpi_tally_to_record(&tally, &record), &record);
+    }
+}
+
+void mpi_process_add(struct mpi_process *process, struct arena *arena, struct interner *names,
+                     const struct record_stream *stream, const struct wire_type *type,
+                     const void *record)
+{
+    if (!process->has_rank) {
+        if (type == &mpi_rank_type)
+            add_rank(process, arena, names, stream, record);
+    } else if (type == &mpi_ledger_type) {
+        add_ledger(process, arena, names, record);
+    } else {
+        add_total(process, arena, names, type, record);
+    }
+}

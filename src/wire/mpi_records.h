@@ -1,0 +1,79 @@
+/*
+ * The MPI agent's records. A rank sends its totals so far, now and then and at MPI_Finalize, so the
+ * greatest figure is the latest.
+ */
+#pragma once
+
+#include "wire/frame.h"
+
+/* How a run tells the agent where to report, and which adapters it may load. */
+#define MPI_SOCKET_VARIABLE "FLOCKPROF_MPI_SOCKET"
+#define MPI_ADAPTERS_VARIABLE "FLOCKPROF_MPI_ADAPTERS"
+
+struct mpi_rank_record {
+    int64_t rank, rank_count, start_ns;
+    struct wire_bytes host, library;
+};
+
+struct mpi_progress_record {
+    int64_t elapsed_ns, finalized, uncounted_messages;
+};
+
+struct mpi_pair_record {
+    int64_t peer, fetched, messages, bytes;
+};
+
+struct mpi_call_record {
+    struct wire_bytes name;
+    int64_t kind, calls, duration_ns, bytes;
+};
+
+struct mpi_skipped_record {
+    struct wire_bytes reason;
+};
+
+/* The same totals as the rank's memory held them when it died: an array of struct mpi_tally. */
+struct mpi_ledger_record {
+    struct wire_bytes padding, tallies;
+};
+
+extern const struct wire_type mpi_rank_type, mpi_progress_type, mpi_pair_type, mpi_call_type,
+    mpi_skipped_type, mpi_ledger_type;
+extern const struct wire_type *const mpi_types[]; /* ends with NULL */
+
+/* Stored in recordings: add only at the end. */
+enum mpi_call_kind {
+    MPI_CALL_SEND,       /* Send, Isend, Start and their like */
+    MPI_CALL_RECEIVE,    /* Recv, Irecv, Sendrecv, Probe */
+    MPI_CALL_WAIT,       /* Wait, Test and their like */
+    MPI_CALL_COLLECTIVE, /* its messages are MPI's own, and are not counted by pair */
+    MPI_CALL_ONE_SIDED,  /* Put, Get and the synchronisation of windows */
+    MPI_CALL_FILE,       /* MPI-IO */
+    MPI_CALL_OTHER,      /* making and freeing communicators and windows */
+    MPI_CALL_KIND_COUNT,
+};
+
+enum mpi_tally_kind {
+    MPI_TALLY_UNUSED,
+    MPI_TALLY_PROGRESS, /* subject: whether it finalized; count: uncounted messages */
+    MPI_TALLY_SENT,     /* subject: the peer */
+    MPI_TALLY_FETCHED,  /* subject: the peer */
+    MPI_TALLY_CALL,     /* subject: the call's kind */
+};
+
+/* One running total, in the byte order of the rank's machine. */
+struct mpi_tally {
+    int32_t kind, subject;
+    int64_t count, bytes, duration_ns;
+    char name[32]; /* of a call, padded with NUL */
+};
+
+union mpi_total_record {
+    struct mpi_progress_record progress;
+    struct mpi_pair_record pair;
+    struct mpi_call_record call;
+};
+
+/* Fills the record that says the same, and returns its type; NULL for an unused tally. */
+const struct wire_type *mpi_tally_to_record(const struct mpi_tally *tally,
+                                            union mpi_total_record *record);
