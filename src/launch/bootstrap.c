@@ -26,7 +26,7 @@
     "echo; echo " MARK "$(uname -m)\n"                                                             \
     "limit=; timeout 5 true 2>/dev/null && limit='timeout 300'\n"                                  \
     "$limit sh -c 'read size && head -c $size >&3 && [ $(wc -c <&4) -eq $size ]' &&\n"             \
-    "  exec /proc/self/fd/4 3>&-\n"                                                                \
+    "  exec 3>&- && exec /proc/self/fd/4\n"                                                                \
     "exit 1; }\n"
 
 void bootstrap_write_script(struct buf *out, const char *first_folder)
