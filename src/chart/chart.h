@@ -18,7 +18,8 @@ enum chart_kind {
 struct chart_axis {
     struct str label;
     enum unit unit;
-    double end; /* 0 lets the data decide */
+    double end;      /* 0 lets the data decide */
+    bool is_indexed; /* it counts ranks or nodes from 0, so its ticks are whole numbers */
 };
 
 struct chart_series {
@@ -33,7 +34,7 @@ struct chart_heat {
     double column_size, row_size; /* of one cell, in the axes' units */
     double *values;               /* REAL_NULL is empty */
     struct chart_axis scale;      /* from 0 to its `end`, or logarithmic when that is 0 */
-    double grid_step;             /* lines this far apart; 0 for none */
+    struct int_list boundaries;   /* lines across both axes of a square chart, rising */
 };
 
 struct chart_span {
@@ -60,6 +61,8 @@ struct chart_list {
 };
 
 /* Adds a series of `point_count` gaps, and returns them for filling. */
-double *chart_add_series(struct chart *chart, struct arena *arena, struct str name);
+double *chart_new_series(struct chart *chart, struct arena *arena, struct str name);
+/* The greatest value that the y axis must reach, which for stacked series is a sum. */
+double chart_peak(const struct chart *chart);
 /* Whether there is anything to draw. */
 bool chart_has_data(const struct chart *chart);

@@ -1,0 +1,287 @@
+#include "chart/canvas.h"
+
+#if HAVE_CAIRO
+#include <cairo-pdf.h>
+#include <cairo-svg.h>
+
+#include "base/memory.h"
+#include "base/utf8.h"
+#include "base/xml_text.h"
+#include "chart/jpeg.h"
+#include "io/output.h"
+#include "io/path.h"
+
+enum { MAX_TEXT_CHARACTERS = 400 };
+#define ELLIPSIS "\u2026"
+
+enum format { FORMAT_PNG, FORMAT_JPEG, FORMAT_SVG, FORMAT_PDF };
+
+struct canvas {
+    const char *path; /* the caller's */
+    enum format format;
+    cairo_surface_t *surface;
+    cairo_t *cairo;
+    cairo_font_face_t *faces[2]; /* plain and bold */
+    struct buf file, text;
+    int page, last_bookmark;
+};
+
+static bool find_format(const char *path, enum format *format, struct error *err)
+{
+    static const struct {
+        const char *extension;
+        enum format format;
+    } formats[] = {
+        { "png", FORMAT_PNG },  { "svg", FORMAT_SVG },   { "pdf", FORMAT_PDF },
+        { "jpg", FORMAT_JPEG }, { "jpeg", FORMAT_JPEG },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (!str_is_any_case(path_extension(str_of(path)), formats[i].extension))
+            continue;
+        *format = formats[i].format;
+        return HAVE_JPEG || *format != FORMAT_JPEG ||
+               error_set(err, ERROR_SYSTEM,
+                         "cannot draw %s: flockprof was built without JPEG (package libjpeg-dev)",
+                         path);
+    }
+    return error_set(
+        err, ERROR_USAGE,
+        "cannot tell the format of %s: end its name with one of .png, .svg, .pdf, .jpg", path);
+}
+
+bool canvas_check_path(const char *path, struct error *err)
+{
+    enum format format;
+
+    return find_format(path, &format, err);
+}
+
+static cairo_status_t keep_bytes(void *file, const unsigned char *bytes, unsigned count)
+{
+    buf_add(file, (struct str){ (const char *)bytes, count });
+    return CAIRO_STATUS_SUCCESS;
+}
+
+static cairo_surface_t *new_surface(struct canvas *canvas, double width, double height)
+{
+    cairo_surface_t *surface;
+
+    if (canvas->format == FORMAT_SVG)
+        return cairo_svg_surface_create_for_stream(keep_bytes, &canvas->file, width, height);
+    if (canvas->format == FORMAT_PDF) {
+        surface = cairo_pdf_surface_create_for_stream(keep_bytes, &canvas->file, width, height);
+        cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_CREATOR,
+                                       "flockprof " FLOCKPROF_VERSION);
+        return surface;
+    }
+    surface =
+        cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)ceil(width * CANVAS_PIXELS_PER_POINT),
+                                   (int)ceil(height * CANVAS_PIXELS_PER_POINT));
+    cairo_surface_set_device_scale(surface, CANVAS_PIXELS_PER_POINT, CANVAS_PIXELS_PER_POINT);
+    return surface;
+}
+
+struct canvas *canvas_open(const char *path, double width, double height, struct error *err)
+{
+    enum format format = FORMAT_PNG;
+
+    if (!find_format(path, &format, err))
+        return NULL;
+
+    struct canvas *canvas = xcalloc(1, sizeof(*canvas));
+    cairo_font_options_t *options = cairo_font_options_create();
+
+    *canvas = (struct canvas){ .path = path, .format = format, .page = 1 };
+    canvas->surface = new_surface(canvas, width, height);
+    canvas->cairo = cairo_create(canvas->surface);
+    for (size_t bold = 0; bold < COUNT_OF(canvas->faces); bold++)
+        canvas->faces[bold] =
+            cairo_toy_font_face_create("sans-serif", CAIRO_FONT_SLANT_NORMAL,
+                                       bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
+    /* The same layout in every format, whatever the machine's screen settings. */
+    cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
+    cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
+    cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
+    cairo_set_font_options(canvas->cairo, options);
+    cairo_font_options_destroy(options);
+    cairo_set_line_join(canvas->cairo, CAIRO_LINE_JOIN_ROUND);
+    if (format != FORMAT_PDF)
+        canvas_fill(canvas, (struct rect){ 0, 0, width + 1, height + 1 }, 0xffffff);
+    return canvas;
+}
+
+static cairo_status_t encode(struct canvas *canvas)
+{
+    cairo_surface_t *surface = canvas->surface;
+
+    if (cairo_status(canvas->cairo))
+        return cairo_status(canvas->cairo);
+    if (canvas->format == FORMAT_PNG)
+        return cairo_surface_write_to_png_stream(surface, keep_bytes, &canvas->file);
+#if HAVE_JPEG
+    cairo_surface_flush(surface);
+    if (canvas->format == FORMAT_JPEG)
+        jpeg_encode(&canvas->file, (const uint32_t *)cairo_image_surface_get_data(surface),
+                    (size_t)cairo_image_surface_get_width(surface),
+                    (size_t)cairo_image_surface_get_height(surface));
+#endif
+    cairo_surface_finish(surface);
+    return cairo_surface_status(surface);
+}
+
+bool canvas_finish(struct canvas *canvas, struct error *err)
+{
+    cairo_status_t status = encode(canvas);
+    bool ok = status ? error_set(err, ERROR_SYSTEM, "cannot draw %s: %s%s", canvas->path,
+                                 cairo_status_to_string(status),
+                                 "; check that a font is installed (package fonts-dejavu-core)")
+                     : output_write_file(canvas->path, buf_str(&canvas->file), err);
+
+    cairo_destroy(canvas->cairo);
+    cairo_surface_destroy(canvas->surface);
+    for (size_t i = 0; i < COUNT_OF(canvas->faces); i++)
+        cairo_font_face_destroy(canvas->faces[i]);
+    buf_release(&canvas->file);
+    buf_release(&canvas->text);
+    free(canvas);
+    return ok;
+}
+
+void canvas_next_page(struct canvas *canvas)
+{
+    cairo_show_page(canvas->cairo);
+    canvas->page++;
+}
+
+/* Cairo takes only valid text, and one fault would spoil the whole file. */
+static const char *prepare_text(struct canvas *canvas, const char *before, struct str text,
+                                const char *after)
+{
+    canvas->text.size = 0;
+    buf_add_text(&canvas->text, before);
+    xml_add_legal_text(&canvas->text, text, MAX_TEXT_CHARACTERS, false);
+    buf_add_text(&canvas->text, after);
+    return buf_c_string(&canvas->text);
+}
+
+void canvas_bookmark(struct canvas *canvas, struct str title, double y, bool nested)
+{
+    struct buf target = { 0 };
+
+    buf_printf(&target, "page=%d pos=[0 %d]", canvas->page, (int)y);
+
+    int id = cairo_pdf_surface_add_outline(
+        canvas->surface, nested ? canvas->last_bookmark : CAIRO_PDF_OUTLINE_ROOT,
+        prepare_text(canvas, "", title, ""), buf_c_string(&target), 0);
+
+    if (!nested)
+        canvas->last_bookmark = id;
+    buf_release(&target);
+}
+
+static void set_colour(struct canvas *canvas, uint32_t colour)
+{
+    cairo_set_source_rgba(canvas->cairo, (colour >> 16 & 0xff) / 255.0,
+                          (colour >> 8 & 0xff) / 255.0, (colour & 0xff) / 255.0,
+                          1 - (colour >> 24) / 255.0);
+}
+
+void canvas_fill_rects(struct canvas *canvas, const struct rect *rects, size_t count,
+                       uint32_t colour)
+{
+    for (size_t i = 0; i < count; i++)
+        cairo_rectangle(canvas->cairo, rects[i].x, rects[i].y, rects[i].width, rects[i].height);
+    set_colour(canvas, colour);
+    cairo_set_antialias(canvas->cairo, CAIRO_ANTIALIAS_NONE);
+    cairo_fill(canvas->cairo);
+    cairo_set_antialias(canvas->cairo, CAIRO_ANTIALIAS_DEFAULT);
+}
+
+static void trace(struct canvas *canvas, const struct point *points, size_t count, uint32_t colour)
+{
+    for (size_t i = 0; i < count; i++)
+        cairo_line_to(canvas->cairo, points[i].x, points[i].y);
+    set_colour(canvas, colour);
+}
+
+void canvas_fill_polygon(struct canvas *canvas, const struct point *points, size_t count,
+                         uint32_t colour)
+{
+    trace(canvas, points, count, colour);
+    cairo_fill(canvas->cairo);
+}
+
+void canvas_stroke(struct canvas *canvas, const struct point *points, size_t count, double width,
+                   uint32_t colour)
+{
+    if (count == 1)
+        cairo_arc(canvas->cairo, points->x, points->y, width / 2, 0, 2 * M_PI);
+    trace(canvas, points, count == 1 ? 0 : count, colour);
+    cairo_set_line_width(canvas->cairo, width);
+    cairo_stroke(canvas->cairo);
+}
+
+static double measure(struct canvas *canvas, const char *text)
+{
+    cairo_text_extents_t extents;
+
+    cairo_text_extents(canvas->cairo, text, &extents);
+    return extents.x_advance;
+}
+
+static void prepare_cut(struct canvas *canvas, struct str text, size_t kept, bool keeps_end)
+{
+    struct str tail = str_skip(text, text.size - MIN(kept, text.size));
+
+    while (tail.size && (tail.data[0] & 0xc0) == 0x80)
+        tail = str_skip(tail, 1);
+    if (keeps_end)
+        prepare_text(canvas, ELLIPSIS, tail, "");
+    else
+        prepare_text(canvas, "", utf8_head(text, kept), ELLIPSIS);
+}
+
+/* Leaves the text, cut to fit, in `canvas->text`. */
+double canvas_text_width(struct canvas *canvas, struct str text, struct text_style style)
+{
+    cairo_set_font_face(canvas->cairo, canvas->faces[style.bold]);
+    cairo_set_font_size(canvas->cairo, style.size);
+
+    double width = measure(canvas, prepare_text(canvas, "", text, ""));
+    size_t fits = 0, too_many = MIN(text.size, MAX_TEXT_CHARACTERS);
+
+    if (style.max_width <= 0 || width <= style.max_width + 0.01)
+        return width;
+    while (fits + 1 < too_many) {
+        size_t kept = (fits + too_many) / 2;
+
+        prepare_cut(canvas, text, kept, style.keeps_end);
+        if (measure(canvas, canvas->text.data) <= style.max_width)
+            fits = kept;
+        else
+            too_many = kept;
+    }
+    prepare_cut(canvas, text, fits, style.keeps_end);
+    return measure(canvas, canvas->text.data);
+}
+
+double canvas_text(struct canvas *canvas, struct point at, struct str text, struct text_style style)
+{
+    static const double share_before[] = {
+        [ALIGN_LEFT] = 0, [ALIGN_CENTRE] = 0.5, [ALIGN_RIGHT] = 1
+    };
+    const double half_cap_height = 0.36 * style.size;
+    double width = canvas_text_width(canvas, text, style);
+
+    cairo_save(canvas->cairo);
+    cairo_translate(canvas->cairo, at.x, at.y);
+    cairo_rotate(canvas->cairo, style.upwards ? -M_PI / 2 : 0);
+    cairo_move_to(canvas->cairo, -width * share_before[style.align], half_cap_height);
+    set_colour(canvas, style.colour);
+    cairo_show_text(canvas->cairo, canvas->text.data);
+    cairo_new_path(canvas->cairo);
+    cairo_restore(canvas->cairo);
+    return width;
+}
+#endif

@@ -1,0 +1,123 @@
+/* The kinds of chart that are made of series: lines, areas, columns and bars. */
+#include "chart/plot.h"
+
+enum { RIGHT_ROOM = 8, FIGURE_ROOM = 50 };
+
+static double value_or_zero(const struct chart *chart, size_t series, size_t point)
+{
+    double value = chart->series.items[series].values[point];
+
+    return isfinite(value) && value > 0 ? value : 0;
+}
+
+static double sum_below(const struct chart *chart, size_t series, size_t point)
+{
+    double sum = 0;
+
+    for (size_t i = 0; i < series; i++)
+        sum += value_or_zero(chart, i, point);
+    return sum;
+}
+
+/* `points` has room for twice the run. */
+static void draw_run(const struct plot *plot, size_t series, size_t first, size_t count,
+                     struct point *points)
+{
+    const struct chart *chart = plot->chart;
+    bool stacked = chart->kind == CHART_AREAS;
+
+    for (size_t i = 0; i < count; i++) {
+        double x = plot_x(plot, chart->x_values[first + i]);
+        double base = stacked ? sum_below(chart, series, first + i) : 0;
+
+        points[i] =
+            (struct point){ x, plot_y(plot, base + value_or_zero(chart, series, first + i)) };
+        points[2 * count - 1 - i] = (struct point){ x, plot_y(plot, base) };
+    }
+    if (!stacked)
+        canvas_stroke(plot->canvas, points, count, 1.1, palette_series(chart, series));
+    else if (count == 1)
+        canvas_stroke(plot->canvas, points, 2, 2, palette_series(chart, series));
+    else
+        canvas_fill_polygon(plot->canvas, points, 2 * count, palette_series(chart, series));
+}
+
+void plot_lines(struct plot *plot)
+{
+    const struct chart *chart = plot->chart;
+    struct arena arena = { 0 };
+    struct point *points = ARENA_ARRAY(&arena, struct point, 2 * chart->point_count);
+
+    plot_take_margins(plot, LEFT_AXIS_ROOM, RIGHT_ROOM, AXIS_ROOM);
+    plot_bottom_axis(plot, &chart->x, chart->x_values[chart->point_count - 1]);
+    plot_left_axis(plot, &chart->y, chart_peak(chart));
+    /* The first series matters most, so it is drawn last. */
+    for (size_t series = chart->series.count; series--;) {
+        const double *values = chart->series.items[series].values;
+
+        for (size_t first = 0, end; first < chart->point_count; first = end + 1) {
+            for (end = first; end < chart->point_count && isfinite(values[end]);)
+                end++;
+            if (end > first)
+                draw_run(plot, series, first, end - first, points);
+        }
+    }
+    arena_release(&arena);
+}
+
+void plot_columns(struct plot *plot)
+{
+    const struct chart *chart = plot->chart;
+    struct text_style style = plot_style(ALIGN_CENTRE);
+
+    plot_take_margins(plot, LEFT_AXIS_ROOM, RIGHT_ROOM, AXIS_ROOM);
+    plot_left_axis(plot, &chart->y, chart_peak(chart));
+    plot_bottom_title(plot, chart->x.label, NULL);
+
+    double pitch = plot->frame.width / (double)chart->point_count, bottom = plot_y(plot, 0);
+    double width = 0.8 * pitch / (double)chart->series.count, labelled_to = 0;
+
+    for (size_t i = 0; i < chart->point_count; i++) {
+        double left = plot->frame.x + pitch * (double)i, centre = left + pitch / 2;
+        double half_label = canvas_text_width(plot->canvas, chart->categories[i], style) / 2;
+
+        for (size_t series = 0; series < chart->series.count; series++) {
+            double top = plot_y(plot, value_or_zero(chart, series, i));
+
+            canvas_fill(plot->canvas,
+                        (struct rect){ left + 0.1 * pitch + width * (double)series, top, width,
+                                       bottom - top },
+                        palette_series(chart, series));
+        }
+        if (centre - half_label > labelled_to) {
+            canvas_text(plot->canvas, (struct point){ centre, bottom + 8 }, chart->categories[i],
+                        style);
+            labelled_to = centre + half_label + 4;
+        }
+    }
+}
+
+void plot_bars(struct plot *plot)
+{
+    const struct chart *chart = plot->chart;
+    double room = plot_category_room(plot, chart->point_count);
+
+    plot_take_margins(plot, room, FIGURE_ROOM, AXIS_ROOM);
+    plot_bottom_axis(plot, &chart->y, chart_peak(chart));
+    plot_categories(plot, chart->point_count, room);
+    for (size_t i = 0; i < chart->point_count; i++) {
+        double middle = plot->frame.y + BAR_PITCH * ((double)i + 0.5), total = 0;
+
+        for (size_t series = 0; series < chart->series.count; series++) {
+            double left = plot_x(plot, total);
+
+            total += value_or_zero(chart, series, i);
+            canvas_fill(plot->canvas,
+                        (struct rect){ left, middle - 0.35 * BAR_PITCH, plot_x(plot, total) - left,
+                                       0.7 * BAR_PITCH },
+                        palette_series(chart, series));
+        }
+        canvas_text(plot->canvas, (struct point){ plot_x(plot, total) + 3, middle },
+                    str_of(axis_figure(total, chart->y.unit).text), plot_style(ALIGN_LEFT));
+    }
+}
