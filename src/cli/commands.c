@@ -6,14 +6,10 @@ extern const struct command export_command;
 extern const struct command pat2csv_command;
 extern const struct command pat2dot_command;
 extern const struct command mesh2mosaic_command;
+extern const struct command patmat_command;
 
 /* In the order of the help. */
 const struct command *const commands[] = {
-    &run_command,
-    &report_command,
-    &export_command,
-    &pat2csv_command,
-    &pat2dot_command,
-    &mesh2mosaic_command,
-    NULL,
+    &run_command,     &report_command,      &export_command, &pat2csv_command,
+    &pat2dot_command, &mesh2mosaic_command, &patmat_command, NULL,
 };
