@@ -87,6 +87,18 @@ static void read_table(const struct cray_section *section, struct str title,
     }
 }
 
+static void add_prose(struct buf *text, struct paragraph paragraph)
+{
+    const char *separator = text->size ? "\n" : "";
+
+    for (size_t i = 0; i < paragraph.count; i++) {
+        for (struct str rest = paragraph.lines[i].text, word; str_next_word(&rest, &word);) {
+            buf_printf(text, "%s%.*s", separator, STR_ARG(word));
+            separator = " ";
+        }
+    }
+}
+
 void cray_read_observation(const struct cray_section *section, struct str title)
 {
     struct buf text = { 0 };
@@ -99,9 +111,7 @@ void cray_read_observation(const struct cray_section *section, struct str title)
             read_table(section, title, paragraph, next);
             next = next_paragraph(section, &at);
         } else {
-            for (size_t i = 0; i < paragraph.count; i++)
-                for (struct str rest = paragraph.lines[i].text, word; str_next_word(&rest, &word);)
-                    buf_printf(&text, "%s%.*s", text.size ? " " : "", STR_ARG(word));
+            add_prose(&text, paragraph);
         }
         paragraph = next;
     }

@@ -1,4 +1,5 @@
 /* Questions about a report that has been read. Titles change by version, so these go by columns. */
+#include "base/units.h"
 #include "craypat/report.h"
 
 double cray_number(struct str cell)
@@ -195,4 +196,25 @@ struct cray_function_list cray_functions(struct arena *arena, const struct cray_
             add_functions(arena, table, &functions);
     ARRAY_SORT(&functions, compare_functions);
     return functions;
+}
+
+struct str cray_describe_run(struct arena *arena, const struct cray_report *report)
+{
+    struct buf text = { 0 };
+
+    if (report->rank_count != INT_NULL)
+        buf_printf(&text, ", %s rank%s", human_count((double)report->rank_count).text,
+                   plural(report->rank_count));
+    if (report->ranks_per_node != INT_NULL)
+        buf_printf(&text, ", %s a node", human_count((double)report->ranks_per_node).text);
+    if (report->threads_per_rank > 1)
+        buf_printf(&text, ", %s threads each", human_count((double)report->threads_per_rank).text);
+    if (report->started.size)
+        buf_printf(&text, ", started %s", report->started.data);
+    if (report->system.size)
+        buf_printf(&text, ", on %s", report->system.data);
+    if (report->version.size)
+        buf_printf(&text, ", CrayPat %s", report->version.data);
+    buf_printf(&text, ", %zu table%s", report->tables.count, plural((int64_t)report->tables.count));
+    return str_skip(buf_finish(&text, arena), strlen(", "));
 }

@@ -33,7 +33,7 @@ struct cray_table {
 };
 
 struct cray_observation {
-    struct str title, text;
+    struct str title, text; /* its tables point to the same title; a line feed parts paragraphs */
 };
 
 /* Facts that the report does not give are null. */
@@ -53,6 +53,9 @@ struct cray_report *cray_report_read(struct arena *arena, struct line_reader *li
                                      struct error *err);
 /* The same from a location, which the caller names in the error. */
 struct cray_report *cray_report_load(struct arena *arena, const char *path, struct error *err);
+
+/* "96 ranks, 24 a node, CrayPat 20.03.0, 10 tables": a C string. */
+struct str cray_describe_run(struct arena *arena, const struct cray_report *report);
 
 /* 1768 for `1,768.0` and 88.4 for `88.4%`; REAL_NULL for `--` and for text. */
 double cray_number(struct str cell);

@@ -2,6 +2,7 @@
 
 #include "io/output.h"
 #include "io/path.h"
+#include "report/documents.h"
 #include "report/sections.h"
 
 static bool write_json(const struct profile *profile, const char *path, struct error *err)
@@ -20,6 +21,8 @@ static const struct report_format {
     const char *extension;
     bool (*write)(const struct profile *profile, const char *path, struct error *err);
 } formats[] = {
+    { "xlsx", report_write_xlsx },
+    { "pdf", report_write_pdf },
     { "json", write_json },
 };
 

@@ -28,28 +28,6 @@ static const struct column observation_columns[] = {
 static const struct schema observation_schema = SCHEMA(
     "craypat_observations", "CrayPat: observations", struct cray_observation, observation_columns);
 
-static void show_run(struct screen *screen, const struct cray_report *report)
-{
-    struct buf text = { 0 };
-
-    if (report->rank_count != INT_NULL)
-        buf_printf(&text, ", %s rank%s", human_count((double)report->rank_count).text,
-                   plural(report->rank_count));
-    if (report->ranks_per_node != INT_NULL)
-        buf_printf(&text, ", %s a node", human_count((double)report->ranks_per_node).text);
-    if (report->threads_per_rank > 1)
-        buf_printf(&text, ", %s threads each", human_count((double)report->threads_per_rank).text);
-    if (report->started.size)
-        buf_printf(&text, ", started %s", report->started.data);
-    if (report->system.size)
-        buf_printf(&text, ", on %s", report->system.data);
-    if (report->version.size)
-        buf_printf(&text, ", CrayPat %s", report->version.data);
-    if (text.size)
-        screen_paragraph(screen, 2, "%.*s", STR_ARG(str_skip(buf_str(&text), 2)));
-    buf_release(&text);
-}
-
 /* A sampled profile has no seconds, and a call tree has no groups and no imbalance. */
 static struct table without_empty_columns(struct arena *arena, struct table table)
 {
@@ -94,6 +72,18 @@ static void show_profile(struct screen *screen, struct arena *arena,
     buf_release(&groups);
 }
 
+static void show_observation(struct screen *screen, struct arena *arena,
+                             const struct cray_report *report,
+                             const struct cray_observation *observation)
+{
+    screen_paragraph(screen, 2, "%s", observation->title.data);
+    for (struct str rest = observation->text, paragraph; str_next_field(&rest, '\n', &paragraph);)
+        screen_paragraph(screen, 4, "%.*s", STR_ARG(paragraph));
+    ARRAY_EACH(table, &report->tables)
+        if (table->title.data == observation->title.data)
+            screen_table(screen, cray_typed_table(arena, table, ""), SHOWN_FUNCTIONS);
+}
+
 static void show_table_titles(struct screen *screen, const struct cray_report *report)
 {
     size_t shown = 0;
@@ -114,14 +104,12 @@ static void summarise(struct screen *screen, const struct profile *profile)
 
     ARRAY_EACH(report, &profile->cray_reports) {
         screen_heading(screen, "CrayPat report %.*s", STR_ARG((*report)->name));
-        show_run(screen, *report);
+        screen_paragraph(screen, 2, "%s", cray_describe_run(&arena, *report).data);
         show_profile(screen, &arena, *report);
         if ((*report)->observations.count)
             screen_heading(screen, "CrayPat's observations");
-        ARRAY_EACH(observation, &(*report)->observations) {
-            screen_paragraph(screen, 2, "%s", observation->title.data);
-            screen_paragraph(screen, 4, "%s", observation->text.data);
-        }
+        ARRAY_EACH(observation, &(*report)->observations)
+            show_observation(screen, &arena, *report, observation);
         show_table_titles(screen, *report);
     }
     arena_release(&arena);

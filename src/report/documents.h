@@ -1,0 +1,8 @@
+/* The report as files for printing and for spreadsheets. Both start with the findings. */
+#pragma once
+
+#include "base/error.h"
+#include "model/profile.h"
+
+bool report_write_pdf(const struct profile *profile, const char *path, struct error *err);
+bool report_write_xlsx(const struct profile *profile, const char *path, struct error *err);
