@@ -1,56 +1,18 @@
 #include "disks.h"
 
-#include <ctype.h>
-#include <fnmatch.h>
-#include <stdio.h>
-
-/* These pass their work on to other devices, or keep it in memory. */
-static bool is_virtual(const char *name)
-{
-    static const char *const patterns[] = { "loop[0-9]*", "ram[0-9]*", "zram[0-9]*", "dm-*",
-                                            "md[0-9_]*",  "zd[0-9]*",  "drbd[0-9]*" };
-
-    for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (fnmatch(patterns[i], name, 0) == 0)
-            return true;
-    return false;
-}
-
-/* sda1 of sda, or nvme0n1p1 of nvme0n1. */
-static bool is_partition_of(const char *name, const char *disk)
-{
-    size_t size = strlen(disk);
-
-    if (!size || !starts_with(name, disk))
-        return false;
-    if (isdigit((unsigned char)disk[size - 1]) && name[size++] != 'p')
-        return false;
-    return isdigit((unsigned char)name[size]);
-}
-
-/* nvme0c1n1 leads to nvme0n1. Every kernel counts I/O on the paths, and some on both. */
-static bool is_path_to(const char *path, const char *name)
-{
-    const char *space = strrchr(name, 'n');
-    char pattern[2 * DEVICE_NAME_BYTES];
-
-    if (!starts_with(name, "nvme"))
-        return false;
-    snprintf(pattern, sizeof(pattern), "%.*sc[0-9]*%s", (int)(space - name), name, space);
-    return fnmatch(pattern, path, 0) == 0;
-}
+#include "wire/disk_names.h"
 
 static bool counts_in_total(const struct disks *disks, const struct probe *probe, const char *name)
 {
     LIST_EACH(other, &disks->roster.entries)
-        if (is_partition_of(name, other->name) || is_path_to(other->name, name))
+        if (disk_is_counted_by(name, other->name))
             return false;
 
     struct names below = probe_list(probe, "sys/block/%s/slaves", name);
     bool stacked = below.list.count > 0;
 
     names_release(&below);
-    return !stacked && !is_virtual(name);
+    return !stacked && !disk_is_virtual(name);
 }
 
 static void describe(const struct disks *disks, struct probe *probe, const char *name)

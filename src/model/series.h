@@ -9,7 +9,7 @@ struct period {
 
 #define ALL_TIME ((struct period){ 0, INT64_MAX })
 
-/* Points in order of time, without overlap. No point covers a gap in the recording. */
+/* Points in order of time, without overlap. Only a thinned point can reach across a gap. */
 struct timeline {
     ARRAY_FIELDS(struct period);
     size_t samples_per_point; /* above 1 when a long recording was thinned */
