@@ -60,7 +60,8 @@ void collectors_sample(struct collectors *collectors, int64_t time_ns, struct re
     probe->time_ns = time_ns;
     probe->sink = sink;
     if (probe->number == 0)
-        facts_emit(probe, collectors->interval_ns);
+        facts_emit(probe, collectors->interval_ns,
+                   collectors->perf ? perf_scope_name(collectors->perf) : "");
     host_record_clear(&host_sample_type, &sample);
     sample.time_ns = time_ns;
     kernel_sample(&collectors->kernel, probe, &sample);

@@ -72,7 +72,7 @@ static int64_t count_numa_nodes(const struct probe *probe)
     return count ? count : WIRE_NULL;
 }
 
-void facts_emit(struct probe *probe, int64_t interval_ns)
+void facts_emit(struct probe *probe, int64_t interval_ns, const char *perf_scope)
 {
     char machine[FACT_BYTES], cpu_model[FACT_BYTES], system[FACT_BYTES], clock[FACT_BYTES];
     struct utsname kernel = { 0 };
@@ -97,6 +97,7 @@ void facts_emit(struct probe *probe, int64_t interval_ns)
         .numa_nodes = count_numa_nodes(probe),
         .ticks_per_second = 1000 * NS_PER_MS / probe->tick_ns,
         .page_bytes = probe->page_bytes,
+        .perf_scope = wire_text(perf_scope),
     };
     probe_emit(probe, &host_facts_type, &facts);
 }

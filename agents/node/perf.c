@@ -194,15 +194,13 @@ static void note_scope(const struct perf *perf, struct probe *probe)
 {
     long paranoid = strtol(probe_read(probe, "proc/sys/kernel/perf_event_paranoid"), NULL, 10);
 
-    if (perf->events.scope == SCOPE_NODE)
-        probe_note(probe, "--perf sampled the whole node");
-    else if (perf->events.scope == SCOPE_OWN_PROCESSES)
+    if (perf->events.scope == SCOPE_OWN_PROCESSES)
         probe_note(probe,
                    "--perf sampled only your own processes%s, as kernel.perf_event_paranoid is "
                    "%ld. `sudo sysctl kernel.perf_event_paranoid=0 kernel.kptr_restrict=0` permits "
                    "the whole node",
                    perf->events.with_kernel ? "" : ", without their time in the kernel", paranoid);
-    else
+    else if (perf->events.scope == SCOPE_NONE)
         note_refusal(probe, perf->events.refusal, paranoid);
 }
 
@@ -213,6 +211,14 @@ struct perf *perf_open(struct probe *probe, int64_t hz)
     spaces_init(&perf->spaces);
     perf_events_open(&perf->events, probe, 1000 * NS_PER_MS / hz);
     return perf;
+}
+
+const char *perf_scope_name(const struct perf *perf)
+{
+    static const char *const names[] = {
+        [SCOPE_NONE] = "", [SCOPE_OWN_PROCESSES] = "user", [SCOPE_NODE] = "node"
+    };
+    return names[perf->events.scope];
 }
 
 int perf_descriptor(const struct perf *perf)

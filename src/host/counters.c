@@ -2,13 +2,17 @@
 
 #include "model/records.h"
 
-enum { MAX_DEVICES = 16384, MAX_NAME_BYTES = 512 };
+enum { MAX_DEVICES = 16384, MAX_NAME_BYTES = 512, MAX_GENERATIONS = 64 };
+
+#define BUSY_PACE 0.1 /* above it, a process may just not have had the whole interval */
+#define MAX_SHARE_NS 1e18
 
 /* NULL when the node has too many. An InfiniBand port begins as an interface. */
 static struct device_counters *find_device(struct host_counters *counters, enum device_kind kind,
                                            struct str name)
 {
-    char bytes[1 + MAX_NAME_BYTES] = { (char)(kind == DEVICE_INFINIBAND ? DEVICE_INTERFACE : kind) };
+    char bytes[1 + MAX_NAME_BYTES] = { (char)(kind == DEVICE_INFINIBAND ? DEVICE_INTERFACE
+                                                                        : kind) };
     struct str key = { bytes, 1 + MIN(name.size, MAX_NAME_BYTES) };
 
     if (name.size)
@@ -112,10 +116,12 @@ static void describe_process(struct host_counters *counters, const struct host_p
         process->pid = record->pid;
         process->now.read_bytes = process->now.written_bytes = INT_NULL;
     }
+    process->parent_pid = record->parent_pid;
     process->uid = record->uid;
     process->is_java = str_is(str_of_wire(record->program), "java");
     process->role = ROLE_COUNT - 1;
-    while (process->role > ROLE_OTHER && !str_is(str_of_wire(record->role), role_name(process->role)))
+    while (process->role > ROLE_OTHER &&
+           !str_is(str_of_wire(record->role), role_name(process->role)))
         process->role--;
 }
 
@@ -135,13 +141,55 @@ static void end_process(struct host_counters *counters, const struct process_exi
         process->exited = true;
 }
 
+static struct process_counters *find_heir(const struct host_counters *counters,
+                                          struct process_counters *process)
+{
+    for (size_t steps = 0; process && process->exited; steps++)
+        process = steps < MAX_GENERATIONS ? counters_process(counters, process->parent_pid) : NULL;
+    return process;
+}
+
+/* The most that an ended process is likely to have used in its last interval. */
+static double claim_ns(const struct host_counters *counters, const struct process_counters *ended)
+{
+    double pace = ended->pace > BUSY_PACE ? fmax(ended->pace, 1) : ended->pace;
+
+    return pace * period_seconds(counters_period(counters)) * NS_PER_SECOND;
+}
+
+/* A process's last moments show only in its parent's counter. They go back to whoever used them. */
+static void return_last_moments(struct host_counters *counters)
+{
+    struct process_counters *heir;
+
+    ARRAY_EACH(process, &counters->processes)
+        if (process->exited && (heir = find_heir(counters, process)))
+            heir->claims_ns += claim_ns(counters, process);
+    ARRAY_EACH(process, &counters->processes) {
+        if (!process->exited || !(heir = find_heir(counters, process)))
+            continue;
+
+        double claim = claim_ns(counters, process), estate = GAIN(heir, children_cpu_ns);
+        double share = fmin(claim, estate * claim / heir->claims_ns);
+
+        heir->claims_ns -= claim;
+        if (estate > 0 && share > 0 && share < MAX_SHARE_NS) {
+            process->now.cpu_ns = int_add(process->now.cpu_ns, (int64_t)share);
+            heir->before.children_cpu_ns = int_add(heir->before.children_cpu_ns, (int64_t)share);
+        }
+    }
+}
+
 static void advance_processes(struct host_counters *counters)
 {
+    double elapsed_ns = period_seconds(counters_period(counters)) * NS_PER_SECOND;
     size_t kept = 0;
 
     ARRAY_EACH(process, &counters->processes) {
         struct process_counters *place = &counters->processes.items[kept];
 
+        process->pace = elapsed_ns > 0 ? fmax(GAIN(process, cpu_ns), 0) / elapsed_ns : 0;
+        process->claims_ns = 0;
         process->before = process->now;
         /* Until its first sample we cannot tell whether its I/O can be seen. It begins at 0. */
         process->before.read_bytes = int_or(process->before.read_bytes, 0);
@@ -160,12 +208,12 @@ static void advance_processes(struct host_counters *counters)
 
 static void advance(struct host_counters *counters)
 {
+    advance_processes(counters);
     counters->before = counters->now;
     ARRAY_EACH(device, &counters->devices) {
         device->before = device->now;
         device->has_before = true;
     }
-    advance_processes(counters);
 }
 
 static void read_facts(struct host_counters *counters, const struct host_facts *facts)
@@ -188,6 +236,7 @@ bool counters_add(struct host_counters *counters, const struct wire_type *type, 
         counters->now = *(const struct host_sample *)record;
         /* A sample from the past is damaged, and must not turn the timeline back. */
         counters->now.time_ns = MAX(counters->now.time_ns, counters->before.time_ns);
+        return_last_moments(counters);
         return counters->before.time_ns > 0 && counters->now.time_ns > counters->before.time_ns;
     case HOST_CORE_SAMPLE:
         update_core(counters, record);

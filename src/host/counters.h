@@ -21,11 +21,13 @@ struct device_counters {
 };
 
 struct process_counters {
-    int64_t pid, uid;
+    int64_t pid, parent_pid, uid;
     enum process_role role;
     bool is_java, exited;
     struct process_sample before, now;
-    void *owner; /* for the caller */
+    double pace;      /* cores that it used in the interval before */
+    double claims_ns; /* on its children's CPU time, by those that have just ended */
+    void *owner;      /* for the caller */
 };
 
 /* Zeroed, it is ready for the first record. */

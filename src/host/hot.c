@@ -1,6 +1,7 @@
 #include "host/hot.h"
 
-/* More are followed than get a series, so that what the latter missed while unfollowed is little. */
+/* More are followed than get a series, so that what the latter missed while unfollowed is little.
+ */
 enum { FOLLOWED = 32, WITH_SERIES = 10, LISTED = 200 };
 
 void hot_add(struct hot_spots *hot, const struct str names[HOT_KIND_COUNT], double cpu_seconds)

@@ -112,7 +112,8 @@ static void add_table(struct table_list *tables, struct arena *arena, const char
         next = fill_rows(next, schema->row_bytes, subject, &layout);
 }
 
-void metric_tables_add(struct table_list *tables, struct arena *arena, const struct profile *profile)
+void metric_tables_add(struct table_list *tables, struct arena *arena,
+                       const struct profile *profile)
 {
     struct subject_list nodes = { 0 }, disks = { 0 }, links = { 0 }, cgroups = { 0 };
     struct subject_list *const lists[] = { [DEVICE_DISK] = &disks,

@@ -60,8 +60,8 @@ void native_add(struct native_reader *reader, const struct wire_type *type, cons
 const struct native_entry *native_find(const struct native_reader *reader,
                                        const struct native_sample *sample)
 {
-    bool is_sound = is_id(sample->stack_id, reader->entries.count) && sample->samples > 0 &&
-                    sample->cpu_ns > 0;
+    bool is_sound =
+        is_id(sample->stack_id, reader->entries.count) && sample->samples > 0 && sample->cpu_ns > 0;
 
     return is_sound ? &reader->entries.items[sample->stack_id - 1] : NULL;
 }

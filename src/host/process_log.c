@@ -75,18 +75,18 @@ void process_log_end_interval(const struct host_counters *counters)
     ARRAY_EACH(live, &counters->processes) {
         struct logged_process *entry = live->owner;
 
+        entry->process.cpu_seconds += fmax(process_cpu_seconds(live), 0);
+        rates_of_process(counters, live, group_values(entry->group));
         if (live->exited && !entry->is_pool) {
             entry->process.exited = true;
             group_close(entry->group);
-        } else if (!live->exited) {
-            entry->process.cpu_seconds += fmax(process_cpu_seconds(live), 0);
-            rates_of_process(counters, live, group_values(entry->group));
         }
         entry->process.seen.end_ns = period.end_ns;
     }
 }
 
-/* What was running already is another job's, if the recorded command started its own of the kind. */
+/* What was running already is another job's, if the recorded command started its own of the kind.
+ */
 static bool is_of_another_job(const struct logged_process *entry, struct launches launches)
 {
     enum process_role role = entry->process.role;

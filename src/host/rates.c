@@ -20,7 +20,8 @@ struct tick_gains {
     double user, nice, system, iowait, steal, all;
 };
 
-/* The kernel's iowait and steal fall now and then, and old kernels lack them. Neither is a reset. */
+/* The kernel's iowait and steal fall now and then, and old kernels lack them. Neither is a reset.
+ */
 static double wavering_gain(int64_t before, int64_t now)
 {
     return fmax(counter_gain(before, now), 0);
@@ -63,8 +64,8 @@ static void rates_of_memory(const struct host_sample *now, struct values *out)
     double all = level_of(now->memory_kib), unused = level_of(now->free_kib);
     double buffers = level_of(now->buffers_kib);
     /* Shared memory counts twice on some kernels, so the parts can exceed the whole. */
-    double cached =
-        at_most(level_of(now->cached_kib) + fmax(level_of(now->slab_kib), 0), all - unused - buffers);
+    double cached = at_most(level_of(now->cached_kib) + fmax(level_of(now->slab_kib), 0),
+                            all - unused - buffers);
     double used = all - unused - buffers - cached;
 
     values_set(out, METRIC_MEMORY_USED, used * KIB);
@@ -161,8 +162,8 @@ double disk_time_gain(int64_t before_ms, int64_t now_ms)
     return wrapped <= INT32_MAX ? (double)wrapped : REAL_NULL;
 }
 
-static void rates_of_disk(const struct host_counters *counters, const struct device_counters *device,
-                          struct values *out)
+static void rates_of_disk(const struct host_counters *counters,
+                          const struct device_counters *device, struct values *out)
 {
     double reads = GAIN(device, disk.reads), writes = GAIN(device, disk.writes);
     double read = GAIN(device, disk.read_sectors), written = GAIN(device, disk.written_sectors);
@@ -183,8 +184,8 @@ static void rates_of_disk(const struct host_counters *counters, const struct dev
     values_set(out, METRIC_DISK_BUSY, percent_of_time(counters, busy_ms / 1e3));
 }
 
-static void rates_of_link(const struct host_counters *counters, const struct device_counters *device,
-                          struct values *out)
+static void rates_of_link(const struct host_counters *counters,
+                          const struct device_counters *device, struct values *out)
 {
     double received = GAIN(device, link.received_bytes), sent = GAIN(device, link.sent_bytes);
     double seconds = isnan(received + sent) ? REAL_NULL : seconds_of(counters);
@@ -194,7 +195,8 @@ static void rates_of_link(const struct host_counters *counters, const struct dev
     values_set(out, METRIC_NET_SENT, sent / seconds);
     values_set(out, METRIC_NET_PACKETS_RECEIVED, GAIN(device, link.received_packets) / seconds);
     values_set(out, METRIC_NET_PACKETS_SENT, GAIN(device, link.sent_packets) / seconds);
-    values_set(out, METRIC_NET_DROPS, (GAIN(device, link.errors) + GAIN(device, link.drops)) / seconds);
+    values_set(out, METRIC_NET_DROPS,
+               (GAIN(device, link.errors) + GAIN(device, link.drops)) / seconds);
     values_set(out, METRIC_NET_BUSY, at_most(100 * fmax(received, sent) / seconds / speed, 100));
 }
 
@@ -228,7 +230,7 @@ void rates_of_device(const struct host_counters *counters, const struct device_c
 
 double process_cpu_seconds(const struct process_counters *process)
 {
-    /* The controller's child is the job, whose last moments are not our cost. */
+    /* The controller's child is the job, whose use is not our cost. */
     double children_ns = process->role == ROLE_PROFILER ? 0 : GAIN(process, children_cpu_ns);
 
     return (GAIN(process, cpu_ns) + children_ns) / NS_PER_SECOND;

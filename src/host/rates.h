@@ -17,4 +17,5 @@ void rates_of_process(const struct host_counters *counters, const struct process
 
 /* The gain of a disk's time, which the kernel keeps in 32 bits. */
 double disk_time_gain(int64_t before_ms, int64_t now_ms);
-#define TIME_GAIN(device, field) disk_time_gain((device)->before.disk.field, (device)->now.disk.field)
+#define TIME_GAIN(device, field)                                                                   \
+    disk_time_gain((device)->before.disk.field, (device)->now.disk.field)

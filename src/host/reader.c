@@ -77,6 +77,7 @@ static void read_facts(struct arena *arena, struct node *node, const struct host
     node->facts.system = copy_fact(arena, facts->system);
     node->facts.kernel = copy_fact(arena, facts->kernel);
     node->facts.clock_source = copy_fact(arena, facts->clock_source);
+    node->facts.perf_scope = copy_fact(arena, facts->perf_scope);
     node->facts.numa_nodes = facts->numa_nodes;
 }
 
@@ -96,7 +97,8 @@ static void count_sample(struct node *node, const struct host_sample *sample)
     node->agent_peak_bytes = MAX(node->agent_peak_bytes, sample->agent_resident_bytes);
 }
 
-static void add_note(struct host_state *state, const struct node *node, const struct host_note *note)
+static void add_note(struct host_state *state, const struct node *node,
+                     const struct host_note *note)
 {
     if (state->notes.count == MAX_NOTES)
         return;
@@ -152,8 +154,8 @@ static void track_device(struct node_reader *reader, struct device_counters *dev
         return;
     values_total(totals, &device->described, &values);
     if (!device->owner && (always_listed || values_show_work(&values)))
-        device->owner = tracks_add_group(
-            reader->tracks, always_listed ? reader->counters.before.time_ns : 0);
+        device->owner =
+            tracks_add_group(reader->tracks, always_listed ? reader->counters.before.time_ns : 0);
     if (kind == DEVICE_CORE)
         values_set(group_values(device->owner), METRIC_CPU_BUSY, values.of[METRIC_CPU_BUSY]);
     else if (device->owner)

@@ -58,8 +58,10 @@ static const struct column node_columns[] = {
     FACT(system, UNIT_NONE, "Name and version of the distribution"),
     FACT(kernel, UNIT_NONE, "The kernel's release"),
     FACT(clock_source, UNIT_NONE, "The kernel's clock source"),
+    FACT(perf_scope, UNIT_NONE, "What --perf sampled: the whole `node`, or one `user`"),
 };
-static const struct schema node_schema = SCHEMA("nodes", "Nodes", struct node_summary, node_columns);
+static const struct schema node_schema =
+    SCHEMA("nodes", "Nodes", struct node_summary, node_columns);
 
 static struct node_summary summarise_node(const struct node *node)
 {
@@ -233,8 +235,10 @@ static const struct schema device_schema =
 struct table devices_table(struct arena *arena, const struct profile *profile)
 {
     static const enum metric busy_metrics[] = {
-        [DEVICE_CORE] = METRIC_CPU_BUSY,           [DEVICE_DISK] = METRIC_DISK_BUSY,
-        [DEVICE_INTERFACE] = METRIC_NET_BUSY,      [DEVICE_INFINIBAND] = METRIC_NET_BUSY,
+        [DEVICE_CORE] = METRIC_CPU_BUSY,
+        [DEVICE_DISK] = METRIC_DISK_BUSY,
+        [DEVICE_INTERFACE] = METRIC_NET_BUSY,
+        [DEVICE_INFINIBAND] = METRIC_NET_BUSY,
         [DEVICE_CGROUP] = METRIC_THROTTLED_PERIODS,
     };
     ARRAY(struct device_summary) rows = { 0 };

@@ -277,8 +277,9 @@ struct series_set group_finish(const struct track_group *group, struct arena *ar
             const float *means = arena_copy(arena, track->means, size);
 
             set.items[set.count++] = (struct series){
-                metric, &group->tracks->node->timeline, track->first, track->count, means,
-                track->peaks ? arena_copy(arena, track->peaks, size) : means,
+                metric,       &group->tracks->node->timeline,
+                track->first, track->count,
+                means,        track->peaks ? arena_copy(arena, track->peaks, size) : means,
             };
         }
     return set;

@@ -1,6 +1,6 @@
 /*
- * Builds the series of one node, an interval at a time. When they outgrow their budget, neighbouring
- * points are merged: each keeps its mean, which preserves totals, and its peak.
+ * Builds the series of one node, an interval at a time. When they outgrow their budget,
+ * neighbouring points are merged: each keeps its mean, which preserves totals, and its peak.
  */
 #pragma once
 
@@ -27,7 +27,8 @@ void group_discard(struct track_group *group);
 /* Ends the interval. `node_count` nodes share the memory that a profile may take. */
 void tracks_commit(struct tracks *tracks, struct period period, size_t node_count);
 
-/* Copies the series into the arena. They refer to the node's timeline, which tracks_finish fills. */
+/* Copies the series into the arena. They refer to the node's timeline, which tracks_finish fills.
+ */
 struct series_set group_finish(const struct track_group *group, struct arena *arena);
 /* Gives the node its timeline and its own series, and frees the tracks with all their groups. */
 void tracks_finish(struct tracks *tracks, struct arena *arena);

@@ -11,6 +11,7 @@
 struct node_facts {
     struct str host_name; /* as the node calls itself */
     struct str machine, cpu_model, architecture, system, kernel, clock_source;
+    struct str perf_scope; /* what --perf sampled: the whole `node`, or one `user` */
     int64_t cpu_count, numa_nodes, memory_bytes, swap_bytes;
 };
 

@@ -2,10 +2,12 @@
 
 #include "base/memory.h"
 
+extern const struct record_reader host_reader;
 extern const struct record_reader jvm_reader;
 
 /* Several may read the same agent. They finish in this order. */
 static const struct record_reader *const all_readers[] = {
+    &host_reader,
     &jvm_reader,
     NULL,
 };

@@ -63,8 +63,7 @@ static void show_cost(struct screen *screen, const struct node_summary *nodes, s
     if (!isnan(most_seconds) && seconds > 0)
         screen_paragraph(screen, 2, "Recording cost %s of CPU (%.2f%% of a core) and %s%s.",
                          human_seconds(most_seconds).text, 100 * most_seconds / seconds,
-                         human_bytes((double)most_bytes).text,
-                         count > 1 ? " a node, at most" : "");
+                         human_bytes((double)most_bytes).text, count > 1 ? " a node, at most" : "");
     if (most_merged > 1)
         screen_paragraph(screen, 2,
                          "Series are thinned to one point for up to %s samples. Totals and peaks "
@@ -85,7 +84,8 @@ static void show_nodes(struct screen *screen, struct arena *arena, const struct 
     show_cost(screen, rows, table.row_count);
 }
 
-static void show_processes(struct screen *screen, struct arena *arena, const struct profile *profile)
+static void show_processes(struct screen *screen, struct arena *arena,
+                           const struct profile *profile)
 {
     struct table table = processes_table(arena, profile);
     const struct process_summary *rows = table.rows;
@@ -100,7 +100,21 @@ static void show_processes(struct screen *screen, struct arena *arena, const str
     screen_table(screen, (struct table){ &process_view, rows, count }, count);
 }
 
-static void show_hot_spots(struct screen *screen, struct arena *arena, const struct profile *profile)
+static const char *describe_perf_scope(const struct profile *profile)
+{
+    bool of_node = false, of_user = false;
+
+    ARRAY_EACH(node, &profile->nodes) {
+        of_node |= str_is((*node)->facts.perf_scope, "node");
+        of_user |= str_is((*node)->facts.perf_scope, "user");
+    }
+    if (of_user)
+        return of_node ? " (on some nodes, of your own processes)" : " of your own processes";
+    return profile->nodes.count > 1 ? " of the whole nodes" : " of the whole node";
+}
+
+static void show_hot_spots(struct screen *screen, struct arena *arena,
+                           const struct profile *profile)
 {
     struct table table = hot_spots_table(arena, profile);
     const struct hot_summary *rows = table.rows;
@@ -111,7 +125,7 @@ static void show_hot_spots(struct screen *screen, struct arena *arena, const str
             *ARRAY_PUSH(arena, &shown) = rows[i];
     if (!shown.count)
         return;
-    screen_heading(screen, "%s", table.schema->title);
+    screen_heading(screen, "%s%s", table.schema->title, describe_perf_scope(profile));
     screen_table(screen, TABLE_OF(&hot_view, &shown), shown.count);
 }
 
@@ -139,7 +153,8 @@ static void write_json(struct buf *out, const struct profile *profile)
     arena_release(&arena);
 }
 
-static void add_tables(struct table_list *tables, struct arena *arena, const struct profile *profile)
+static void add_tables(struct table_list *tables, struct arena *arena,
+                       const struct profile *profile)
 {
     const struct table summaries[] = { nodes_table(arena, profile), processes_table(arena, profile),
                                        devices_table(arena, profile),

@@ -31,6 +31,7 @@ static const struct wire_field host_facts_fields[] = {
     INT(numa_nodes, "Number of NUMA nodes"),
     INT(ticks_per_second, "Unit of the `_ticks` columns"),
     INT(page_bytes, "Unit of the `_pages` columns"),
+    TEXT(perf_scope, "What `--perf` sampled: `node`, `user`, or empty for nothing"),
 };
 const struct wire_type host_facts_type = WIRE_TYPE(
     HOST_FACTS, "host_facts", RECORD, host_facts_fields, "Hardware, kernel and clock of a node");

@@ -28,6 +28,7 @@ struct host_facts {
     int64_t time_ns, interval_ns;
     struct wire_bytes host_name, machine, cpu_model, architecture, system, kernel, clock_source;
     int64_t numa_nodes, ticks_per_second, page_bytes;
+    struct wire_bytes perf_scope;
 };
 
 struct cpu_ticks {
