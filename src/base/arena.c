@@ -82,6 +82,15 @@ void *arena_grow(struct arena *arena, void *memory, size_t old_bytes, size_t new
     return old_bytes ? memcpy(grown, memory, old_bytes) : grown;
 }
 
+void arena_adopt(struct arena *into, struct arena *from)
+{
+    for (struct arena_block *block = from->blocks, *next; block; block = next) {
+        next = block->next;
+        link_block(into, block);
+    }
+    *from = (struct arena){ 0 };
+}
+
 void arena_release(struct arena *arena)
 {
     for (struct arena_block *block = arena->blocks, *next; block; block = next) {

@@ -19,6 +19,8 @@ void *arena_copy(struct arena *arena, const void *memory, size_t size_bytes);
 /* Like realloc: `memory` may move, and the added part is not zeroed. */
 void *arena_grow(struct arena *arena, void *memory, size_t old_bytes, size_t new_bytes)
     __attribute__((returns_nonnull));
+/* Hands everything in `from` to `into`, which then frees it. */
+void arena_adopt(struct arena *into, struct arena *from);
 /* Frees everything; the arena can be used again. */
 void arena_release(struct arena *arena);
 

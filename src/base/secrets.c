@@ -105,11 +105,14 @@ struct str secrets_hide(struct arena *arena, struct str text)
     return buf_finish(&out, arena);
 }
 
-struct str secrets_hide_setting(struct arena *arena, struct str name, struct str value)
+bool secrets_is_secret_setting(struct str name, struct str value)
 {
     bool is_switch = str_is_any_case(value, "true") || str_is_any_case(value, "false");
 
-    if (value.size && !is_switch && is_secret_name(name))
-        return STR(SECRET_MASK);
-    return secrets_hide(arena, value);
+    return value.size && !is_switch && is_secret_name(name);
+}
+
+struct str secrets_hide_setting(struct arena *arena, struct str name, struct str value)
+{
+    return secrets_is_secret_setting(name, value) ? STR(SECRET_MASK) : secrets_hide(arena, value);
 }

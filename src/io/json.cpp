@@ -121,6 +121,22 @@ struct json json_member(struct json object, struct str key)
     return same_bits<struct json>(value);
 }
 
+enum json_type json_type_of(struct json value)
+{
+    if (!value.document)
+        return JSON_ABSENT;
+    switch (same_bits<dom::element>(value).type()) {
+    case dom::element_type::OBJECT:
+        return JSON_OBJECT;
+    case dom::element_type::ARRAY:
+        return JSON_ARRAY;
+    case dom::element_type::STRING:
+        return JSON_STRING;
+    default:
+        return JSON_SCALAR;
+    }
+}
+
 bool json_is_object(struct json value)
 {
     dom::object members;

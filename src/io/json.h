@@ -34,6 +34,9 @@ static inline struct json json_get(struct json object, const char *key)
     return json_member(object, str_of(key));
 }
 
+enum json_type { JSON_ABSENT, JSON_OBJECT, JSON_ARRAY, JSON_STRING, JSON_SCALAR };
+
+enum json_type json_type_of(struct json value);
 bool json_is_object(struct json value);
 bool json_is_true(struct json value);
 bool json_is_false(struct json value);

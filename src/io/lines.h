@@ -5,7 +5,7 @@
 
 enum {
     LINE_MAX_BYTES = 1 << 30,
-    LINE_PADDING_BYTES = 128, /* readable bytes after any block or line, for vector loads */
+    LINE_PADDING_BYTES = 128, /* readable after any line, and zero after a block */
 };
 
 struct line_reader;

@@ -1,5 +1,7 @@
 #include "io/location.h"
 
+#include "base/secrets.h"
+
 #include "io/remote/remote.h"
 
 /* The first that owns a path serves it. */
@@ -48,4 +50,12 @@ struct source *location_open(const char *path, struct error *err)
 struct str location_uri(struct arena *arena, const char *path)
 {
     return filesystem_of(path)->uri(arena, path);
+}
+
+struct str location_display_name(struct arena *arena, const char *path)
+{
+    if (strcmp(path, "-") == 0)
+        return STR("standard input");
+    return secrets_hide(arena,
+                        local_filesystem.owns(path) ? str_of(path) : location_uri(arena, path));
 }

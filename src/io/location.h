@@ -27,6 +27,9 @@ struct source *location_open(const char *path, struct error *err);
 /* The absolute form with a scheme, as in `file:/logs/app-1`, and without credentials. */
 struct str location_uri(struct arena *arena, const char *path);
 
+/* For messages: a path as the user wrote it, a URL without credentials, or "standard input". */
+struct str location_display_name(struct arena *arena, const char *path);
+
 /* One kind of location. Its calls are those above; `list` may add entries in any order. */
 struct filesystem {
     bool (*owns)(const char *path);

@@ -1,0 +1,76 @@
+/*
+ * Reads JSON lines that look like lines seen before, without parsing them. A shape is a line's
+ * bytes with some values left open. Shapes that begin alike share a path in one tree, so a line is
+ * compared once, however many shapes there are. Only valid JSON can match.
+ */
+#pragma once
+
+#include "base/str.h"
+
+enum shape_slot {
+    SLOT_FIXED,  /* the value is part of the shape */
+    SLOT_NUMBER, /* an integer without a sign, bare or in quotes as it was in the first line */
+    SLOT_TEXT,   /* a string of printable ASCII without escapes */
+};
+
+/* Where an open value lies in the line, without its quotes. */
+struct shape_capture {
+    uint32_t end, size;
+};
+
+enum shape_engine { SHAPE_BEST, SHAPE_PORTABLE };
+
+struct shape_set; /* belongs to one thread at a time */
+
+struct shape_set *shape_set_new(enum shape_engine engine);
+void shape_set_free(struct shape_set *set); /* accepts NULL */
+/* Memory in use. The owner starts a new set when that grows too large. */
+size_t shape_set_bytes(const struct shape_set *set);
+
+/*
+ * Adds the shape of `line`, which is valid JSON and ends with its line feed. `slots` has an entry
+ * for each of its scalar values in order, and `captures` gets the position in a match's captures of
+ * each open one. False when a value does not fit its slot, or the line is too long to be worth it.
+ */
+bool shape_learn(struct shape_set *set, struct str line, const enum shape_slot *slots,
+                 size_t slot_count, uint32_t *captures, void *meaning);
+
+struct shape_match {
+    void *meaning; /* what shape_learn was given; NULL when no shape fits */
+    size_t line_bytes;
+    const struct shape_capture *captures; /* valid until the next call */
+};
+
+/* Matches the first line of `text`, which LINE_PADDING_BYTES of zeros must follow. */
+struct shape_match shape_match(struct shape_set *set, struct str text);
+
+static inline struct str shape_text(const char *line, struct shape_capture capture)
+{
+    return (struct str){ line + capture.end - capture.size, capture.size };
+}
+
+/* From 1 to 8 digits at once. It reads 8 bytes. */
+static inline uint64_t shape_short_number(const char *digits, size_t count)
+{
+    uint64_t word;
+
+    memcpy(&word, digits, sizeof(word));
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    word = __builtin_bswap64(word);
+#endif
+    word = (word << (64 - 8 * count) & 0x0f0f0f0f0f0f0f0fU) * (10 << 8 | 1) >> 8;
+    word = (word & 0x00ff00ff00ff00ffU) * (100 << 16 | 1) >> 16;
+    return (word & 0x0000ffff0000ffffU) * (UINT64_C(10000) << 32 | 1) >> 32;
+}
+
+/* The value of a SLOT_NUMBER; null when it does not fit. */
+static inline int64_t shape_number(const char *line, struct shape_capture capture)
+{
+    const char *digits = line + capture.end - capture.size;
+    size_t first_count = (capture.size - 1) % 8 + 1;
+    uint64_t value = shape_short_number(digits, first_count);
+
+    for (size_t done = first_count; done < capture.size; done += 8)
+        value = value * 100000000 + shape_short_number(digits + done, 8);
+    return value > INT64_MAX ? INT_NULL : (int64_t)value;
+}

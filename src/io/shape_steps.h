@@ -1,0 +1,56 @@
+/* The tree that shape.c grows and shape_match.c walks. */
+#pragma once
+
+#include "base/map.h"
+#include "io/shape.h"
+
+enum { STEP_LITERAL_BYTES = 96, MAX_NUMBER_DIGITS = 19, NO_STEP = 0 };
+
+/* What follows a step's literal. */
+enum step_kind { STEP_NUMBER, STEP_TEXT, STEP_NOTHING, STEP_LINE_END };
+
+/* On a match the next step in the array follows; otherwise `alternative` is tried. */
+struct shape_step {
+    uint32_t literal; /* position in `literals` */
+    uint16_t literal_bytes;
+    uint16_t kind;
+    uint32_t alternative;
+    uint32_t meaning; /* of a STEP_LINE_END: position in `meanings` */
+};
+
+/* Zeros follow the text. JSON holds none, so they tell vector code where the literal ends. */
+struct shape_literal {
+    char text[STEP_LITERAL_BYTES];
+};
+
+struct shape_set {
+    struct arena arena;
+    ARRAY(struct shape_step) steps; /* the first is the root */
+    ARRAY(struct shape_literal) literals;
+    struct interner literal_positions;
+    ARRAY(void *) meanings;
+    ARRAY(struct shape_capture) captures; /* one for each step of the longest path */
+    struct shape_match (*match)(struct shape_set *set, const char *line);
+};
+
+void shape_choose_engine(struct shape_set *set, enum shape_engine engine);
+
+static inline bool is_plain_text(char byte)
+{
+    return (signed char)byte >= ' ' && byte != '"' && byte != '\\';
+}
+
+static inline size_t count_digits(const char *text)
+{
+    size_t count = 0;
+
+    while ((unsigned)(text[count] - '0') < 10)
+        count++;
+    return count;
+}
+
+/* JSON allows no leading zero. */
+static inline bool is_plain_number(const char *digits, size_t count)
+{
+    return (count - 1 < MAX_NUMBER_DIGITS) & ((digits[0] != '0') | (count == 1));
+}
