@@ -202,8 +202,13 @@ const struct accumulator *spark_find_accumulator(const struct spark_app *app, in
 struct accumulator *const *spark_stage_accumulators(const struct spark_app *app, int64_t stage_id,
                                                     size_t *count);
 
+/* What a user would call the stage: its job's description where its own name says nothing. */
+struct str spark_stage_label(const struct spark_app *app, const struct spark_stage *stage);
+
 /* Null when it is not set. */
 struct str setting_find(const struct setting_list *settings, const char *name);
+/* Over the whole run. The driver counts only where it runs tasks itself. */
+int64_t spark_executor_count(const struct spark_app *app);
 /* How many tasks the executor runs at once; 0 when its cores are unknown. */
 int64_t spark_executor_slots(const struct spark_app *app, const struct spark_executor *executor);
 

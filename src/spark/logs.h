@@ -4,7 +4,7 @@
 #include "io/location.h"
 
 struct log_part {
-    struct str path;
+    struct str path, name;
     int64_t zip_index; /* INT_NULL unless `path` is a zip that holds the part */
 };
 
@@ -31,6 +31,11 @@ struct spark_find_options {
 /* Adds the logs at `path`, which may hold `*`. A path that gives none adds one with a failure. */
 void spark_find_logs(struct arena *arena, const char *path, struct spark_find_options options,
                      struct spark_log_list *logs);
+/* The same for a zip that is being read already, as `name`. It closes the source. */
+void spark_find_logs_in_zip(struct arena *arena, struct source *zip, struct str name,
+                            struct spark_log_list *logs);
 /* Drops each log that an earlier one names too. */
 void spark_logs_drop_repeats(struct spark_log_list *logs);
 void spark_logs_release(struct spark_log_list *logs);
+
+struct source *spark_open_part(const struct log_part *part, struct error *err);

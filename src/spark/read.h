@@ -10,10 +10,13 @@ enum spark_keep {
     SPARK_KEEP_PLAN_TEXT = 4,
 };
 
+/* How task lines are read. Tests check that all three give the same application. */
+enum spark_scanner { SCANNER_BEST, SCANNER_PORTABLE, SCANNER_NONE };
+
 struct spark_read_options {
     unsigned keep;
-    bool read_ahead;   /* decompress on a second thread */
-    bool without_scan; /* send task lines through the JSON parser too, to check the scanner */
+    bool read_ahead; /* decompress on a second thread */
+    enum spark_scanner scanner;
     /* Reading ends with ERROR_CANCELLED for an application that started before this. */
     int64_t earliest_start_ms;
     bool (*should_stop)(void *context); /* optional; asked often, and ends it likewise */

@@ -1,0 +1,164 @@
+#include "spark/events/accumulators.h"
+
+/* Past this many updates (8 bytes each), finished stages keep only their medians and histograms. */
+enum { MAX_WAITING_UPDATES = 2 << 20 };
+
+bool accumulator_is_wanted(const struct builder *builder, struct str name)
+{
+    return builder->options.keep & SPARK_KEEP_ACCUMULATORS ||
+           !str_starts_with(name, "internal.metrics.");
+}
+
+int64_t accumulator_value_of_text(struct str text)
+{
+    static const struct {
+        char ends_at;
+        int64_t ms;
+    } fields[] = { { ':', 3600000 }, { ':', 60000 }, { '.', 1000 }, { '\0', 1 } };
+    int64_t number, total_ms = 0;
+    struct str field;
+
+    if (str_to_int(text, &number))
+        return number;
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        if (!str_next_field(&text, fields[i].ends_at, &field) || !str_to_int(field, &number) ||
+            valid_id(number) == INT_NULL)
+            return INT_NULL;
+        total_ms += number * fields[i].ms;
+    }
+    return total_ms;
+}
+
+int64_t accumulator_value(struct json value)
+{
+    struct str text = json_str(value);
+
+    return text.data ? accumulator_value_of_text(text) : json_int(value);
+}
+
+struct open_accumulator *builder_accumulator(struct builder *builder, int64_t stage_id, int64_t id,
+                                             struct str name)
+{
+    struct spark_app *app = builder->app;
+
+    /* Ids above 32 bits can give equal keys, and take the next free one. */
+    for (int64_t key = int_pair(stage_id, id);; key = int_add(key, 1)) {
+        int64_t *position = int_map_slot(&builder->accumulators, &builder->scratch, key);
+
+        if (*position == INT_NULL) {
+            struct open_accumulator *made = ARENA_NEW(builder->arena, struct open_accumulator);
+
+            made->public =
+                (struct accumulator){ id, stage_id,
+                                      name.data ? modern_metric_name(builder_keep(builder, name))
+                                                : STR("N/A") };
+            *position = (int64_t)app->accumulators.count;
+            *ARRAY_PUSH(builder->arena, &app->accumulators) = &made->public;
+        }
+
+        struct accumulator *found = app->accumulators.items[*position];
+
+        if (found->id == id && found->stage_id == stage_id)
+            return (struct open_accumulator *)found;
+    }
+}
+
+static void compact_finished(struct builder *builder)
+{
+    const struct spark_app *app = builder->app;
+    size_t first_unfinished = app->accumulators.count;
+
+    for (size_t i = builder->compacted_accumulators; i < app->accumulators.count; i++) {
+        struct open_accumulator *open = (struct open_accumulator *)app->accumulators.items[i];
+
+        if (open->stage_completed)
+            median_compact(&open->updates);
+        else
+            first_unfinished = MIN(first_unfinished, i);
+    }
+    builder->compacted_accumulators = first_unfinished;
+    builder->updates_since_compaction = 0;
+}
+
+void read_stage_totals(struct builder *builder, struct open_stage *stage, struct json list)
+{
+    struct json entry;
+
+    JSON_EACH(entry, list) {
+        int64_t id = json_int(json_get(entry, "ID"));
+        struct str name = json_str(json_get(entry, "Name"));
+
+        if (id == INT_NULL || !accumulator_is_wanted(builder, name))
+            continue;
+
+        struct open_accumulator *open = builder_accumulator(builder, stage->public.id, id, name);
+        int64_t value = int_or(accumulator_value(json_get(entry, "Value")), 0);
+
+        /* Later updates add to this, so remember by how much it exceeds those seen so far. */
+        open->unseen_total = MAX(open->unseen_total, int_span(open->updates.total, value));
+        open->stage_completed = true;
+        builder->updates_since_compaction += open->updates.waiting_count;
+    }
+    if (builder->updates_since_compaction > MAX_WAITING_UPDATES)
+        compact_finished(builder);
+}
+
+static struct value_summary summarise(const struct builder *builder, const struct median *updates,
+                                      int64_t unseen_total)
+{
+    bool wants_median = builder->options.keep & SPARK_KEEP_ACCUMULATORS;
+
+    return (struct value_summary){ updates->min, wants_median ? median_value(updates) : 0,
+                                   updates->max, int_add(updates->total, unseen_total),
+                                   updates->count };
+}
+
+static void summarise_across_stages(const struct builder *builder, struct accumulator *first)
+{
+    struct value_summary summary = first->in_stage;
+
+    if (first->next_stage) {
+        struct median all = { 0 };
+        int64_t unseen_total = 0, least = first->in_stage.min;
+
+        for (const struct accumulator *in = first; in; in = in->next_stage) {
+            median_merge(&all, &((const struct open_accumulator *)in)->updates);
+            unseen_total =
+                int_add(unseen_total, ((const struct open_accumulator *)in)->unseen_total);
+            least = MIN(least, in->in_stage.min);
+        }
+        summary = summarise(builder, &all, unseen_total);
+        summary.min = least;
+        median_release(&all);
+    }
+    for (struct accumulator *in = first; in; in = in->next_stage)
+        in->in_all_stages = summary;
+}
+
+static int compare_accumulators(const void *left, const void *right)
+{
+    const struct accumulator *a = *(struct accumulator *const *)left;
+    const struct accumulator *b = *(struct accumulator *const *)right;
+
+    return a->stage_id != b->stage_id ? COMPARE(a->stage_id, b->stage_id) : COMPARE(a->id, b->id);
+}
+
+void finish_accumulators(struct builder *builder)
+{
+    struct spark_app *app = builder->app;
+
+    ARRAY_SORT(&app->accumulators, compare_accumulators);
+    for (size_t i = app->accumulators.count; i--;) {
+        struct open_accumulator *open = (struct open_accumulator *)app->accumulators.items[i];
+        int64_t *first = int_map_slot(&app->accumulator_positions, builder->arena, open->public.id);
+
+        open->public.in_stage = summarise(builder, &open->updates, open->unseen_total);
+        open->public.next_stage = *first == INT_NULL ? NULL : app->accumulators.items[*first];
+        *first = (int64_t)i;
+    }
+    ARRAY_EACH(accumulator, &app->accumulators)
+        if (spark_find_accumulator(app, (*accumulator)->id) == *accumulator)
+            summarise_across_stages(builder, *accumulator);
+    ARRAY_EACH(accumulator, &app->accumulators)
+        median_release(&((struct open_accumulator *)*accumulator)->updates);
+}

@@ -1,0 +1,76 @@
+#include "spark/events/builder.h"
+
+#include "base/buf.h"
+#include "base/secrets.h"
+#include "spark/events/accumulators.h"
+
+#define LATEST_TIME_MS INT64_C(9000000000000) /* the year 2255: its nanoseconds still fit 64 bits  \
+                                               */
+
+struct str builder_keep(struct builder *builder, struct str text)
+{
+    if (!text.data)
+        return STR_NULL;
+
+    size_t id = intern(&builder->texts, builder->arena, text);
+
+    if (id == builder->texts_to_show.count)
+        *ARRAY_PUSH(&builder->scratch, &builder->texts_to_show) =
+            secrets_hide(builder->arena, builder->texts.texts.items[id]);
+    return builder->texts_to_show.items[id];
+}
+
+struct str builder_text(struct builder *builder, struct json object, const char *key)
+{
+    return builder_keep(builder, json_str(json_get(object, key)));
+}
+
+int64_t builder_time(struct builder *builder, int64_t epoch_ms)
+{
+    if (epoch_ms < 0 || epoch_ms > LATEST_TIME_MS)
+        return INT_NULL;
+    builder->app->last_ms = MAX(builder->app->last_ms, epoch_ms);
+    return epoch_ms;
+}
+
+void builder_warn(struct builder *builder, const char *format, ...)
+{
+    struct buf warning = { 0 };
+    va_list arguments;
+
+    va_start(arguments, format);
+    buf_vprintf(&warning, format, arguments);
+    va_end(arguments);
+    *ARRAY_PUSH(builder->arena, &builder->app->warnings) = buf_finish(&warning, builder->arena);
+}
+
+int64_t valid_id(int64_t id)
+{
+    return id >= 0 && id <= INT32_MAX ? id : INT_NULL;
+}
+
+static int64_t earliest_time_ms(const struct spark_app *app)
+{
+    int64_t earliest = app->last_ms;
+
+    ARRAY_EACH(job, &app->jobs)
+        earliest = MIN(earliest, int_or(job->start_ms, earliest));
+    ARRAY_EACH(stage, &app->stages)
+        earliest = MIN(earliest, int_or((*stage)->submit_ms, earliest));
+    ARRAY_EACH(executor, &app->executors)
+        earliest = MIN(earliest, int_or(executor->added_ms, earliest));
+    return earliest;
+}
+
+void builder_finish(struct builder *builder)
+{
+    struct spark_app *app = builder->app;
+
+    app->start_ms = int_or(app->start_ms, earliest_time_ms(app));
+    app->last_ms = MAX(int_or(app->end_ms, app->last_ms), app->start_ms);
+    finish_environment(builder);
+    finish_stages(builder);
+    finish_queries(builder);
+    finish_accumulators(builder);
+    arena_release(&builder->scratch);
+}

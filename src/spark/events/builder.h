@@ -1,0 +1,83 @@
+/* The state of reading one log, shared by the files of this folder. */
+#pragma once
+
+#include "base/median.h"
+#include "io/json.h"
+#include "spark/read.h"
+
+/* Where the model is given pointers to these, it sees only their first member. */
+struct open_accumulator {
+    struct accumulator public;
+    struct median updates;
+    struct open_accumulator *successor; /* the one that the last task listed next */
+    int64_t unseen_total; /* what the stage's own total has beyond the logged updates */
+    bool stage_completed;
+};
+
+struct open_stage {
+    struct spark_stage public;
+    struct median shuffle_reads;
+    struct int_list resubmitted_task_ids;
+    struct open_accumulator *first_listed;
+};
+
+/* What jobs say of a stage, whether or not it runs. */
+struct stage_outline {
+    struct int_list parent_ids;
+    int64_t rdd_id, job_id;
+};
+
+struct builder {
+    struct arena *arena;  /* the application's */
+    struct arena scratch; /* dies when reading ends */
+    struct spark_app *app;
+    struct spark_read_options options;
+
+    /* Each text is kept once, and searched for secrets once. */
+    struct interner texts;
+    struct str_list texts_to_show;
+
+    /* From ids to positions in the application's lists. */
+    struct int_map jobs, queries, stages, accumulators, outline_positions;
+    struct interner executor_ids;
+    ARRAY(struct stage_outline) outlines;
+    struct open_stage *latest_stage;
+
+    int64_t updates_since_compaction;
+    size_t compacted_accumulators;
+    bool start_seen;
+};
+
+/* A copy that lives in the application, with secrets hidden. Null stays null. */
+struct str builder_keep(struct builder *builder, struct str text);
+struct str builder_text(struct builder *builder, struct json object, const char *key);
+/* Null for what cannot be a time. Others extend the application's `last_ms`. */
+int64_t builder_time(struct builder *builder, int64_t epoch_ms);
+void builder_warn(struct builder *builder, const char *format, ...) PRINTF_LIKE(2);
+/* An id of a job, stage or query: null unless it is from 0 to INT32_MAX. */
+int64_t valid_id(int64_t id);
+/* Sorts and links what was read, and frees what only reading needed. */
+void builder_finish(struct builder *builder);
+
+/* Each makes the record when the id is new. */
+struct open_stage *builder_stage(struct builder *builder, int64_t id, int64_t attempt);
+uint32_t builder_executor(struct builder *builder, struct str id);
+
+typedef void event_handler(struct builder *builder, struct json event);
+
+/* environment.c */
+event_handler on_log_start, on_environment, on_application_start, on_application_end, on_build_info;
+void read_settings(struct builder *builder, struct json object, struct setting_list *settings);
+void finish_environment(struct builder *builder);
+
+/* executors.c */
+event_handler on_executor_added, on_executor_removed, on_block_manager_added,
+    on_block_manager_removed, on_resource_profile, on_executor_metrics;
+
+/* stages.c and stage_links.c */
+event_handler on_job_start, on_job_end, on_stage_submitted, on_stage_completed;
+void finish_stages(struct builder *builder);
+
+/* queries.c */
+event_handler on_query_start, on_query_end, on_plan_update, on_driver_updates;
+void finish_queries(struct builder *builder);

@@ -1,0 +1,133 @@
+#include "spark/events/dispatch.h"
+
+#define EVENT_PREFIX "{\"Event\":\""
+#define SQL "org.apache.spark.sql.execution.ui.SparkListener"
+#define TASK_END "SparkListenerTaskEnd"
+
+enum { MAX_SPREAD_BYTES = 256 << 20 };
+
+static const struct {
+    struct str name;
+    event_handler *handler;
+} events[] = {
+    { STR_INIT("SparkListenerStageSubmitted"), on_stage_submitted },
+    { STR_INIT("SparkListenerStageCompleted"), on_stage_completed },
+    { STR_INIT("SparkListenerJobStart"), on_job_start },
+    { STR_INIT("SparkListenerJobEnd"), on_job_end },
+    { STR_INIT(SQL "SQLExecutionStart"), on_query_start },
+    { STR_INIT(SQL "SQLExecutionEnd"), on_query_end },
+    { STR_INIT(SQL "SQLAdaptiveExecutionUpdate"), on_plan_update },
+    { STR_INIT(SQL "DriverAccumUpdates"), on_driver_updates },
+    { STR_INIT("SparkListenerExecutorAdded"), on_executor_added },
+    { STR_INIT("SparkListenerExecutorRemoved"), on_executor_removed },
+    { STR_INIT("SparkListenerBlockManagerAdded"), on_block_manager_added },
+    { STR_INIT("SparkListenerBlockManagerRemoved"), on_block_manager_removed },
+    { STR_INIT("SparkListenerStageExecutorMetrics"), on_executor_metrics },
+    { STR_INIT("SparkListenerResourceProfileAdded"), on_resource_profile },
+    { STR_INIT("SparkListenerLogStart"), on_log_start },
+    { STR_INIT("DBCEventLoggingListenerMetadata"), on_log_start },
+    { STR_INIT("SparkListenerEnvironmentUpdate"), on_environment },
+    { STR_INIT("SparkListenerApplicationStart"), on_application_start },
+    { STR_INIT("SparkListenerApplicationEnd"), on_application_end },
+    { STR_INIT("com.nvidia.spark.rapids.SparkRapidsBuildInfoEvent"), on_build_info },
+};
+
+static event_handler *find_handler(struct str name)
+{
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        if (str_equals(events[i].name, name))
+            return events[i].handler;
+    return NULL;
+}
+
+/* Spark writes the event's name first. Lines that other tools rewrote are parsed to find it. */
+static bool can_skip_unparsed(struct str text)
+{
+    if (!str_strip_prefix(&text, EVENT_PREFIX) || !str_ends_with(text, "}"))
+        return false;
+
+    const char *quote = memchr(text.data, '"', text.size);
+    struct str name = str_head(text, quote ? (size_t)(quote - text.data) : 0);
+
+    return name.size && !str_is(name, TASK_END) && !find_handler(name);
+}
+
+/* `text` is trimmed and padded. `line` is as it stands in the log, or null. */
+static bool parse_event(struct dispatcher *dispatcher, struct str text, struct str line,
+                        struct error *err)
+{
+    struct json event;
+
+    if (!json_parse_padded(dispatcher->parser, text, &event, err))
+        return false;
+
+    struct str name = json_str(json_get(event, "Event"));
+    event_handler *handler = find_handler(name);
+
+    if (!name.data)
+        return error_set(err, ERROR_BAD_INPUT, "JSON without an \"Event\" key");
+    if (handler)
+        handler(dispatcher->builder, event);
+    else if (str_is(name, TASK_END))
+        task_lines_parse(dispatcher->task_lines, event, line);
+    return true;
+}
+
+static void dispatch_event(struct dispatcher *dispatcher, struct str text, struct str line)
+{
+    bool is_whole = str_ends_with(line, "\n");
+    struct error err;
+
+    if (can_skip_unparsed(text) ||
+        parse_event(dispatcher, text, is_whole && line.data[0] == '{' ? line : STR_NULL, &err)) {
+        dispatcher->events++;
+    } else if (line.data && !is_whole && dispatcher->events) {
+        dispatcher->ends_mid_line = true;
+    } else if (!dispatcher->bad_lines++) {
+        dispatcher->first_bad_line = dispatcher->line_number;
+        dispatcher->first_problem = err;
+    }
+}
+
+/* Pretty-printers indent everything but an event's own braces. */
+static bool gather_spread_event(struct dispatcher *dispatcher, struct str text, struct str line)
+{
+    enum { PADDING_BYTES = 64 };
+    struct buf *event = &dispatcher->spread_event;
+    bool is_indented = line.data != text.data, closes = !is_indented && str_is(text, "}");
+
+    if ((!is_indented && !closes) || event->size > MAX_SPREAD_BYTES) {
+        if (event->size)
+            dispatch_event(dispatcher, str_head(buf_str(event), 1), STR_NULL);
+        event->size = 0;
+    }
+    if (!event->size && (is_indented || !str_is(text, "{")))
+        return false;
+    buf_add(event, text);
+    memset(buf_reserve(event, PADDING_BYTES), 0, PADDING_BYTES);
+    if (closes) {
+        dispatch_event(dispatcher, buf_str(event), STR_NULL);
+        event->size = 0;
+    }
+    return true;
+}
+
+void dispatch_block(struct dispatcher *dispatcher, struct str block)
+{
+    while (block.size) {
+        size_t line_bytes = task_lines_scan(dispatcher->task_lines, block);
+
+        dispatcher->line_number++;
+        if (!line_bytes) {
+            const char *end = memchr(block.data, '\n', block.size);
+            struct str line = str_head(block, end ? (size_t)(end + 1 - block.data) : block.size);
+            struct str text = str_trim(line);
+
+            str_strip_prefix(&text, "\xef\xbb\xbf"); /* of a file that was appended to another */
+            if (text.size && !gather_spread_event(dispatcher, text, line))
+                dispatch_event(dispatcher, text, line);
+            line_bytes = line.size;
+        }
+        block = str_skip(block, line_bytes);
+    }
+}

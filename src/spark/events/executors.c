@@ -1,0 +1,107 @@
+/* Events about executors and what they were given. */
+#include "spark/events/builder.h"
+
+uint32_t builder_executor(struct builder *builder, struct str id)
+{
+    if (str_is(id, "<driver>")) /* Spark 1.3 */
+        id = STR("driver");
+
+    size_t position = intern(&builder->executor_ids, builder->arena, id);
+
+    if (position == builder->app->executors.count)
+        *ARRAY_PUSH(builder->arena, &builder->app->executors) = (struct spark_executor){
+            .id = builder->executor_ids.texts.items[position],
+            .added_ms = INT_NULL,
+            .removed_ms = INT_NULL,
+            .on_heap_storage_bytes = -1,
+        };
+    return (uint32_t)position;
+}
+
+static struct spark_executor *executor_named_in(struct builder *builder, struct json object)
+{
+    uint32_t position = builder_executor(builder, json_str(json_get(object, "Executor ID")));
+
+    return &builder->app->executors.items[position];
+}
+
+void on_executor_added(struct builder *builder, struct json event)
+{
+    struct spark_executor *executor = executor_named_in(builder, event);
+    struct json info = json_get(event, "Executor Info");
+
+    executor->is_listed = true;
+    executor->host = builder_text(builder, info, "Host");
+    executor->cores = int_or(valid_id(json_int(json_get(info, "Total Cores"))), 0);
+    executor->profile_id = int_or(valid_id(json_int(json_get(info, "Resource Profile Id"))), 0);
+    executor->added_ms = builder_time(builder, json_int(json_get(event, "Timestamp")));
+    executor->removed_ms = INT_NULL;
+    executor->removed_reason = STR_NULL;
+}
+
+void on_executor_removed(struct builder *builder, struct json event)
+{
+    struct spark_executor *executor = executor_named_in(builder, event);
+
+    executor->is_listed = true;
+    executor->removed_ms = builder_time(builder, json_int(json_get(event, "Timestamp")));
+    executor->removed_reason = str_or(builder_text(builder, event, "Removed Reason"), STR(""));
+}
+
+void on_block_manager_added(struct builder *builder, struct json event)
+{
+    struct json manager = json_get(event, "Block Manager ID");
+    struct spark_executor *executor = executor_named_in(builder, manager);
+
+    /* The driver has a block manager, but is an executor only in local mode. */
+    if (!executor->is_listed && str_is(executor->id, "driver")) {
+        executor->host = builder_text(builder, manager, "Host");
+        return;
+    }
+    executor->is_listed = true;
+    executor->host = str_or(executor->host, builder_text(builder, manager, "Host"));
+    executor->storage_bytes = int_or(json_int(json_get(event, "Maximum Memory")), 0);
+    executor->on_heap_storage_bytes =
+        int_or(json_int(json_get(event, "Maximum Onheap Memory")), -1);
+    executor->off_heap_storage_bytes =
+        int_or(json_int(json_get(event, "Maximum Offheap Memory")), 0);
+}
+
+void on_block_manager_removed(struct builder *builder, struct json event)
+{
+    *ARRAY_PUSH(builder->arena, &builder->app->removed_block_managers) =
+        (struct block_manager_removal){
+            builder_text(builder, json_get(event, "Block Manager ID"), "Executor ID"),
+            builder_time(builder, json_int(json_get(event, "Timestamp"))),
+        };
+}
+
+static double amount(struct json requests, const char *resource)
+{
+    double requested = json_real(json_get(json_get(requests, resource), "Amount"));
+
+    return fabs(requested) < 1e18 ? requested : 0;
+}
+
+void on_resource_profile(struct builder *builder, struct json event)
+{
+    struct json executor = json_get(event, "Executor Resource Requests");
+    struct json task = json_get(event, "Task Resource Requests");
+
+    *ARRAY_PUSH(builder->arena, &builder->app->profiles) = (struct resource_profile){
+        .id = int_or(json_int(json_get(event, "Resource Profile Id")), 0),
+        .memory_mib = (int64_t)amount(executor, "memory"),
+        .off_heap_mib = (int64_t)amount(executor, "offHeap"),
+        .gpus = (int64_t)amount(executor, "gpu"),
+        .task_cpus = amount(task, "cpus"),
+        .task_gpus = amount(task, "gpu"),
+    };
+}
+
+void on_executor_metrics(struct builder *builder, struct json event)
+{
+    struct spark_executor *executor = executor_named_in(builder, event);
+    int64_t heap_bytes = json_int(json_get(json_get(event, "Executor Metrics"), "JVMHeapMemory"));
+
+    executor->peak_heap_bytes = MAX(executor->peak_heap_bytes, heap_bytes);
+}

@@ -1,0 +1,17 @@
+/* The steps of reading one version of a plan, after its elements are in place. */
+#pragma once
+
+#include "spark/events/builder.h"
+
+struct plan_reading {
+    struct plan *plan;
+    struct arena scratch;
+    ARRAY(struct json) file_scans; /* the "metadata" of each element that reads files */
+};
+
+/* Fills the plan's nodes and edges, with the ids that Spark's UI and the RAPIDS tool give them. */
+void number_plan_nodes(struct builder *builder, struct plan_reading *reading);
+
+void add_data_sources(struct builder *builder, struct plan_reading *reading,
+                      struct spark_query *query);
+void add_hive_sources(struct builder *builder, struct spark_query *query);

@@ -1,0 +1,142 @@
+/* Events about SQL queries and their plans. */
+#include "spark/events/accumulators.h"
+#include "spark/events/plans.h"
+
+static struct spark_query *find_query(struct builder *builder, struct json event)
+{
+    int64_t position = int_map_get(&builder->queries, json_int(json_get(event, "executionId")));
+
+    return position == INT_NULL ? NULL : &builder->app->queries.items[position];
+}
+
+static void read_elements(struct builder *builder, struct plan_reading *reading, struct json info)
+{
+    struct plan *plan = reading->plan;
+    size_t position = plan->elements.count;
+    struct json item;
+
+    *ARRAY_PUSH(builder->arena, &plan->elements) = (struct plan_element){
+        .name = str_or(builder_text(builder, info, "nodeName"), STR("")),
+        .description = str_or(builder_text(builder, info, "simpleString"), STR("")),
+        .first_metric = plan->metrics.count,
+    };
+    JSON_EACH(item, json_get(info, "metrics"))
+        *ARRAY_PUSH(builder->arena, &plan->metrics) = (struct plan_metric){
+            modern_metric_name(str_or(builder_text(builder, item, "name"), STR(""))),
+            builder_text(builder, item, "metricType"),
+            json_int(json_get(item, "accumulatorId")),
+        };
+    plan->elements.items[position].metric_count =
+        plan->metrics.count - plan->elements.items[position].first_metric;
+    JSON_EACH(item, json_get(info, "children"))
+        read_elements(builder, reading, item);
+    plan->elements.items[position].end = plan->elements.count;
+    if (json_str(json_get(json_get(info, "metadata"), "ReadSchema")).data)
+        *ARRAY_PUSH(&reading->scratch, &reading->file_scans) = json_get(info, "metadata");
+}
+
+/* Each version takes over the memory of the one before, and leaves only its data sources. */
+static void read_plan(struct builder *builder, struct spark_query *query, struct json event)
+{
+    struct plan *plan = &query->plan;
+    struct plan_reading reading = { plan };
+
+    plan->elements.count = plan->metrics.count = plan->nodes.count = plan->edges.count = 0;
+    if (json_is_object(json_get(event, "sparkPlanInfo"))) {
+        read_elements(builder, &reading, json_get(event, "sparkPlanInfo"));
+        number_plan_nodes(builder, &reading);
+        add_data_sources(builder, &reading, query);
+    }
+    if (builder->options.keep & SPARK_KEEP_PLAN_TEXT)
+        query->plan_text = builder_text(builder, event, "physicalPlanDescription");
+    arena_release(&reading.scratch);
+}
+
+void on_query_start(struct builder *builder, struct json event)
+{
+    int64_t id = json_int(json_get(event, "executionId"));
+
+    if (id < 0 || find_query(builder, event))
+        return;
+    *int_map_slot(&builder->queries, &builder->scratch, id) = (int64_t)builder->app->queries.count;
+
+    struct spark_query *query = ARRAY_PUSH(builder->arena, &builder->app->queries);
+
+    *query = (struct spark_query){
+        .id = id,
+        .root_id = json_int(json_get(event, "rootExecutionId")),
+        .start_ms = builder_time(builder, json_int(json_get(event, "time"))),
+        .end_ms = INT_NULL,
+        .description = str_or(builder_text(builder, event, "description"), STR("")),
+        .call_site = builder_text(builder, event, "details"),
+    };
+    read_settings(builder, json_get(event, "modifiedConfigs"), &query->changed_settings);
+    read_plan(builder, query, event);
+}
+
+void on_plan_update(struct builder *builder, struct json event)
+{
+    struct spark_query *query = find_query(builder, event);
+
+    if (query) {
+        query->plan.version++;
+        read_plan(builder, query, event);
+    }
+}
+
+void on_query_end(struct builder *builder, struct json event)
+{
+    struct spark_query *query = find_query(builder, event);
+
+    if (!query)
+        return;
+    query->end_ms = builder_time(builder, json_int(json_get(event, "time")));
+    if (json_str(json_get(event, "errorMessage")).size)
+        query->failure = builder_text(builder, event, "errorMessage");
+}
+
+void on_driver_updates(struct builder *builder, struct json event)
+{
+    struct spark_query *query = find_query(builder, event);
+    struct json pair, id, value;
+
+    JSON_EACH(pair, json_get(event, "accumUpdates")) {
+        struct json_cursor cursor = json_elements(pair);
+
+        if (query && json_next_element(&cursor, &id) && json_next_element(&cursor, &value) &&
+            json_int(value) != INT_NULL)
+            *ARRAY_PUSH(builder->arena, &query->driver_updates) =
+                (struct driver_update){ json_int(id), json_int(value) };
+    }
+}
+
+static int compare_queries(const void *a, const void *b)
+{
+    return COMPARE(((const struct spark_query *)a)->id, ((const struct spark_query *)b)->id);
+}
+
+static int compare_updates(const void *a, const void *b)
+{
+    return COMPARE(((const struct driver_update *)a)->accumulator_id,
+                   ((const struct driver_update *)b)->accumulator_id);
+}
+
+void finish_queries(struct builder *builder)
+{
+    struct spark_app *app = builder->app;
+    bool uses_hive =
+        str_is(setting_find(&app->settings, "spark.sql.catalogImplementation"), "hive");
+
+    ARRAY_EACH(job, &app->jobs) {
+        int64_t position = int_map_get(&builder->queries, job->query_id);
+
+        if (position != INT_NULL)
+            *ARRAY_PUSH(builder->arena, &app->queries.items[position].job_ids) = job->id;
+    }
+    ARRAY_SORT(&app->queries, compare_queries);
+    ARRAY_EACH(query, &app->queries) {
+        ARRAY_SORT(&query->driver_updates, compare_updates);
+        if (uses_hive)
+            add_hive_sources(builder, query);
+    }
+}
