@@ -18,7 +18,7 @@ struct profile *load_inputs(const struct str *paths, size_t path_count, bool *al
     }
     ARRAY_EACH(note, &profile->notes)
         console_warning("%.*s", STR_ARG(*note));
-    *all_usable = usable == path_count;
+    *all_usable = usable == path_count && !profile->unusable_inputs;
     if (usable)
         return profile;
     profile_free(profile);

@@ -21,6 +21,7 @@ struct profile {
 
     /* What the user should know of the evidence: what is cut, skipped or missing, and why. */
     struct str_list notes;
+    size_t unusable_inputs; /* each has been named */
 };
 
 struct profile *profile_new(void);

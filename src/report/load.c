@@ -2,14 +2,14 @@
 
 #include <unistd.h>
 
-#include "base/secrets.h"
-#include "io/output.h"
+#include "io/scratch.h"
 #include "io/text.h"
 
 extern const struct input_kind recording_input;
 extern const struct input_kind frames_input;
 extern const struct input_kind craypat_input;
 extern const struct input_kind mosaic_input;
+extern const struct input_kind spark_input;
 extern const struct input_kind job_output_input;
 
 /* The first that recognises an input loads it. Each is a file input_NAME.c. */
@@ -18,25 +18,20 @@ static const struct input_kind *const input_kinds[] = {
     &frames_input,
     &craypat_input,
     &mosaic_input,
+    &spark_input,      /* takes any folder, so other kinds of folder come before it */
     &job_output_input, /* stays last */
     NULL,
 };
 
 /* Recognising and loading both read the input, so a pipe is first copied to a scratch file. */
-static bool keep_stream(struct arena *arena, struct input *input, int *scratch, struct error *err)
+static bool keep_stream(struct arena *arena, struct input *input, struct scratch_copy *copy,
+                        struct error *err)
 {
-    struct source *source = location_open(input->location.path.data, err);
-    bool ok = source && (*scratch = open_scratch_file(err)) >= 0;
-    char buffer[1 << 16];
-
-    for (size_t count = 1; ok && count;)
-        ok = source_read(source, buffer, sizeof(buffer), &count, err) &&
-             (write_fully(*scratch, (struct str){ buffer, count }) ||
-              error_from_errno(err, "cannot keep a temporary copy"));
-    source_close(source);
-    input->location.path = str_format(arena, "/proc/self/fd/%d", *scratch);
+    if (!scratch_copy(arena, location_open(input->location.path.data, err), copy, err))
+        return false;
+    input->location.path = copy->path;
     input->location.is_stream = false;
-    return ok;
+    return true;
 }
 
 static bool look_inside(struct arena *arena, struct input *input, struct error *err)
@@ -65,17 +60,22 @@ static bool load_input(struct profile *profile, const struct input *input, struc
 bool profile_load(struct profile *profile, const char *path, struct error *err)
 {
     struct arena arena = { 0 };
-    struct input input = { .given = strcmp(path, "-") == 0 ? STR("standard input")
-                                                           : secrets_hide(&arena, str_of(path)) };
-    int scratch = -1;
-    bool ok = location_stat(&arena, path, &input.location, err) &&
-              (!input.location.is_stream || keep_stream(&arena, &input, &scratch, err)) &&
-              look_inside(&arena, &input, err) && load_input(profile, &input, err);
+    struct input input = { .given = location_display_name(&arena, path) };
+    struct scratch_copy copy = { .descriptor = -1 };
+    bool ok = location_stat(&arena, path, &input.location, err);
 
+    if (ok) {
+        ok = (!input.location.is_stream || keep_stream(&arena, &input, &copy, err)) &&
+             look_inside(&arena, &input, err) && load_input(profile, &input, err);
+    } else if (strchr(path, '*') ||
+               strstr(path, "!/")) { /* only logs have patterns and zip entries */
+        input.location.path = str_of(path);
+        ok = spark_input.load(profile, &input, err);
+    }
     if (!ok)
         error_wrap(err, "%.*s", STR_ARG(input.given));
-    if (scratch >= 0)
-        close(scratch);
+    if (copy.descriptor >= 0)
+        close(copy.descriptor);
     arena_release(&arena);
     return ok;
 }

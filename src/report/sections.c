@@ -6,10 +6,12 @@ enum { JSON_VERSION = 1 };
 
 extern const struct section nodes_section;
 extern const struct section mpi_section;
+extern const struct section spark_section;
 extern const struct section craypat_section;
 
 /* In the order in which they are shown. */
 static const struct section *const sections[] = {
+    &spark_section,
     &nodes_section,
     &mpi_section,
     &craypat_section,
@@ -25,7 +27,7 @@ void report_summarise(struct screen *screen, const struct profile *profile)
 
 void report_write_json(struct buf *out, const struct profile *profile)
 {
-    static const char *const fixed_lists[] = { "applications", "findings" };
+    static const char *const fixed_lists[] = { "findings" };
 
     json_open_object(out, NULL);
     json_put_int(out, "version", JSON_VERSION);

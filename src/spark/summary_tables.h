@@ -1,0 +1,17 @@
+/* Applications as tables in flockprof's own layout: for the report, the exports and the workbook.
+ */
+#pragma once
+
+#include "spark/app.h"
+#include "table/table.h"
+
+struct app_set {
+    struct spark_app *const *items;
+    size_t count;
+};
+
+struct table spark_application_table(struct arena *arena, struct app_set apps);
+/* Stage attempts that ran, by application and id. */
+struct table spark_stage_table(struct arena *arena, struct app_set apps);
+/* Those two, and jobs, queries, executors, failures, settings and tasks. */
+void spark_add_tables(struct table_list *tables, struct arena *arena, struct app_set apps);
