@@ -2,8 +2,9 @@
 #include "chart/plot.h"
 
 enum { SHADE_COUNT = 129, BAR_GAP = 14, BAR_WIDTH = 12, LABEL_PITCH = 12 };
-#define FAINTEST_DIFFERENCE 0.25 /* of full colour: a paler cell would pass for an empty one */
-#define COLOUR_BOUNDARY 0x80303844U
+#define FAINTEST_DIFFERENCE 0.33 /* of full colour: a paler cell would pass for an empty one */
+#define COLOUR_FEW_BOUNDARIES 0x80303844U
+#define COLOUR_MANY_BOUNDARIES 0xc8303844U /* more transparent, or they would drown the cells */
 
 struct colour_scale {
     bool logarithmic, has_negatives;
@@ -135,16 +136,15 @@ static void draw_square_axes(const struct plot *plot)
     const struct rect *frame = &plot->frame;
     double tick_count = frame->width / (14 + 5.5 * log10(chart->x.end + 1));
     size_t step = (size_t)axis_scale_of(&chart->x, 0, tick_count).step, stride = 1;
+    uint32_t colour = boundaries->count < 16 ? COLOUR_FEW_BOUNDARIES : COLOUR_MANY_BOUNDARIES;
 
     ARRAY_EACH(boundary, boundaries) {
         double offset = frame->width * (double)*boundary / chart->x.end;
 
         canvas_line(plot->canvas, (struct point){ frame->x + offset, frame->y },
-                    (struct point){ frame->x + offset, frame->y + frame->height }, 0.5,
-                    COLOUR_BOUNDARY);
+                    (struct point){ frame->x + offset, frame->y + frame->height }, 0.5, colour);
         canvas_line(plot->canvas, (struct point){ frame->x, frame->y + offset },
-                    (struct point){ frame->x + frame->width, frame->y + offset }, 0.5,
-                    COLOUR_BOUNDARY);
+                    (struct point){ frame->x + frame->width, frame->y + offset }, 0.5, colour);
     }
     while ((double)(boundaries->count + 1) > tick_count * (double)stride)
         stride *= 2;

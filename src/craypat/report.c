@@ -15,6 +15,7 @@ struct scanner {
     int64_t number;
     struct str title;
     size_t title_line;
+    size_t margin; /* the indent of the whole report, where it was pasted into other text */
     bool amid_observations; /* CrayPat 6 and 7 put them under a banner, with bare headings */
     bool amid_details;      /* the job's environment, where nothing is taken for a heading */
 };
@@ -150,9 +151,11 @@ static bool ends_section(struct str text)
 static bool scan_heading(struct scanner *scanner, struct str line, size_t line_number)
 {
     struct str text = str_trim(line), title;
-    bool at_margin = text.size && text.data == line.data;
+    bool at_margin = text.size && cray_indent(line) <= scanner->margin;
     int64_t number;
 
+    if (is_banner(text) || is_heading(text, "Observations"))
+        scanner->margin = cray_indent(line);
     if (ends_section(text)) {
         start_section(scanner, OUTSIDE, STR_NULL);
         scanner->amid_observations = is_heading(text, "Observations and");
@@ -163,6 +166,7 @@ static bool scan_heading(struct scanner *scanner, struct str line, size_t line_n
         scanner->title_line = line_number;
         scanner->amid_observations = false;
     } else if (!scanner->amid_details && str_strip_prefix(&text, "Observation:")) {
+        scanner->margin = cray_indent(line);
         start_section(scanner, IN_OBSERVATION, str_trim(text));
     } else if (scanner->amid_observations && at_margin && str_strip_suffix(&text, ":")) {
         start_section(scanner, IN_OBSERVATION, text);
