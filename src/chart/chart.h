@@ -50,7 +50,7 @@ struct chart {
     struct chart_axis x, y; /* y measures the series, also in horizontal bars */
     size_t point_count;
     double *x_values;       /* rising */
-    struct str *categories; /* instead of x_values; optional names of lanes or of rows of heat */
+    struct str *categories; /* instead of x_values; of heat that is not square, its rows */
     ARRAY(struct chart_series) series;
     struct chart_heat heat;
     ARRAY(struct chart_span) spans; /* in `point_count` lanes; series only name their colours */

@@ -15,6 +15,7 @@ static const struct role_style {
     [TEXT_TITLE] = { { 19, COLOUR_INK, .bold = true }, 0, 2 },
     [TEXT_HEADING] = { { 13, COLOUR_ACCENT, .bold = true }, 12, 4 },
     [TEXT_SUBHEADING] = { { 11, COLOUR_INK, .bold = true }, 8, 4 },
+    [TEXT_LABEL] = { { 9, COLOUR_INK, .bold = true }, 0, 1 },
     [TEXT_BODY] = { { 8.5, COLOUR_INK }, 0, 6 },
     [TEXT_NOTE] = { { 8, COLOUR_FAINT_INK }, 0, 6 },
 };
@@ -123,8 +124,9 @@ void document_text(struct document *document, enum text_role role, struct str te
 
     if (!text.size)
         return;
-    if (role == TEXT_HEADING || role == TEXT_SUBHEADING) {
+    if (style->text.bold)
         page_make_room(document, HEADING_ROOM);
+    if (role == TEXT_HEADING || role == TEXT_SUBHEADING) {
         document->y += document->y > PAGE_MARGIN ? style->before : 0;
         canvas_bookmark(document->canvas, text, document->y, role == TEXT_SUBHEADING);
     }

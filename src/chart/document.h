@@ -6,7 +6,7 @@
 
 struct document;
 
-enum text_role { TEXT_TITLE, TEXT_HEADING, TEXT_SUBHEADING, TEXT_BODY, TEXT_NOTE };
+enum text_role { TEXT_TITLE, TEXT_HEADING, TEXT_SUBHEADING, TEXT_LABEL, TEXT_BODY, TEXT_NOTE };
 
 /* A figure in the margin, with a bar for its share, and beside it a title and paragraphs. */
 struct card {

@@ -36,11 +36,13 @@ static void split_header(struct grid *grid, struct arena *arena, size_t column)
     double room = fmax(grid->widths[column],
                        1.3 * canvas_text_width(canvas, rest, header_style) / HEADER_LINES);
 
+    room = fmax(room, 0.6 * TEXT_WIDTH / (double)grid->column_count);
+
     for (size_t line = 0; line < HEADER_LINES && rest.size; line++) {
         struct str taken = rest;
 
         while (line + 1 < HEADER_LINES && str_contains(taken, " ") &&
-               canvas_text_width(canvas, taken, header_style) > fmax(room, 36))
+               canvas_text_width(canvas, taken, header_style) > room)
             taken.size = str_find_last(taken, ' ');
         grid->headers[column][line] = taken;
         grid->header_lines = MAX(grid->header_lines, line + 1);
@@ -90,6 +92,16 @@ static void measure(struct grid *grid, struct arena *arena)
     fit_to_page(grid);
 }
 
+/* A header of fewer lines than others stands at the bottom, near its figures. */
+static struct str header_line(const struct grid *grid, size_t column, size_t line)
+{
+    size_t unused = 0;
+
+    for (size_t i = 0; i < grid->header_lines; i++)
+        unused += !grid->headers[column][i].size;
+    return line < unused ? STR("") : grid->headers[column][line - unused];
+}
+
 /* `row` counts lines of the header when `is_header` is set. */
 static void draw_line(struct grid *grid, size_t row, bool is_header)
 {
@@ -108,7 +120,7 @@ static void draw_line(struct grid *grid, size_t row, bool is_header)
 
         canvas_text(document->canvas,
                     (struct point){ is_text ? x : x + grid->widths[i], document->y + pitch / 2 },
-                    is_header ? grid->headers[i][row] : cell_text(grid, row, i), style);
+                    is_header ? header_line(grid, i, row) : cell_text(grid, row, i), style);
         x += grid->widths[i] + COLUMN_GAP + spread;
     }
     document->y += pitch;

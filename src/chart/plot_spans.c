@@ -1,6 +1,6 @@
 #include "chart/plot.h"
 
-enum { NARROWEST_LABEL = 16 };
+enum { NARROWEST_LABEL = 22 };
 
 static void draw_span(const struct plot *plot, const struct chart_span *span)
 {
@@ -21,14 +21,14 @@ static void draw_span(const struct plot *plot, const struct chart_span *span)
 void plot_spans(struct plot *plot)
 {
     const struct chart *chart = plot->chart;
-    double room = chart->categories ? plot_category_room(plot, chart->point_count) : 3, end = 0;
+    /* A time line keeps in line with the charts over time above and below it. */
+    double room = chart->x.unit == UNIT_SECONDS ? LEFT_AXIS_ROOM : 3, end = 0;
 
     ARRAY_EACH(span, &chart->spans)
         end = fmax(end, span->end);
     plot_take_margins(plot, room, 8, AXIS_ROOM);
     plot_bottom_axis(plot, &chart->x, end);
-    if (chart->categories)
-        plot_categories(plot, chart->point_count, room);
+
     ARRAY_EACH(span, &chart->spans)
         draw_span(plot, span);
 }

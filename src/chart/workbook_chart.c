@@ -107,9 +107,9 @@ static void set_up_axis(lxw_chart_axis *axis, const char *title, bool has_grid)
 static void set_up_axes(const struct data_block *block, lxw_chart *native)
 {
     const struct chart *chart = block->chart;
-    /* The library names a bar chart's axes as they are seen. */
-    lxw_chart_axis *points = chart->kind == CHART_BARS ? native->y_axis : native->x_axis;
-    lxw_chart_axis *values = chart->kind == CHART_BARS ? native->x_axis : native->y_axis;
+    /* Versions of the library differ on which axis of a bar chart is called x. */
+    lxw_chart_axis *points = native->y_axis->is_category ? native->y_axis : native->x_axis;
+    lxw_chart_axis *values = native->y_axis->is_category ? native->x_axis : native->y_axis;
 
     set_up_axis(points,
                 chart->kind == CHART_BARS ? ""

@@ -99,6 +99,14 @@ static bool is_numeric(const struct cray_table *table, size_t column)
     return true;
 }
 
+static bool holds_percentages(const struct cray_table *table, size_t column)
+{
+    ARRAY_EACH(row, &table->rows)
+        if (!isnan(cray_number(row->cells[column])))
+            return str_ends_with(row->cells[column], "%");
+    return false;
+}
+
 static struct column describe_column(struct arena *arena, const struct cray_table *table,
                                      size_t index, const struct column *earlier, size_t count)
 {
@@ -109,7 +117,7 @@ static struct column describe_column(struct arena *arena, const struct cray_tabl
     bool taken = !name.size;
 
     column.type = is_numeric(table, index) ? COLUMN_REAL : COLUMN_TEXT;
-    if (column.type == COLUMN_REAL && str_ends_with(name, "%"))
+    if (column.type == COLUMN_REAL && holds_percentages(table, index))
         column.unit = UNIT_PERCENT;
     else if (column.type == COLUMN_REAL && str_ends_with(name, "Time"))
         column.unit = UNIT_SECONDS;

@@ -3,7 +3,7 @@
 #include "report/documents.h"
 #include "report/topics.h"
 
-enum { MAX_FINDINGS = 20, MAX_CAVEATS = 12, MAX_TABLE_ROWS = 30, MAX_RANKED_APPS = 50 };
+enum { MAX_FINDINGS = 20, MAX_CAVEATS = 12, MAX_RANKED_APPS = 50 };
 
 static void write_budget(struct document *document, struct arena *arena,
                          const struct diagnosis *diagnosis)
@@ -90,10 +90,12 @@ static void write_topic(struct document *document, const struct topic *topic, bo
     document_text(document, TEXT_SUBHEADING, topic->title);
     document_text(document, TEXT_NOTE, topic->introduction);
     document_charts(document, &topic->charts, topic->is_compact);
-    ARRAY_EACH(paragraph, &topic->paragraphs)
-        document_text(document, TEXT_BODY, *paragraph);
+    ARRAY_EACH(passage, &topic->passages) {
+        document_text(document, TEXT_LABEL, passage->title);
+        document_text(document, TEXT_BODY, passage->text);
+    }
     ARRAY_EACH(table, &topic->tables)
-        document_table(document, table, MAX_TABLE_ROWS);
+        document_table(document, table, TOPIC_MAX_ROWS);
 }
 
 bool report_write_pdf(const struct profile *profile, const char *path, struct error *err)

@@ -2,8 +2,9 @@
 
 #include "base/units.h"
 #include "craypat/report.h"
+#include "io/path.h"
 #include "model/node.h"
-#include "model/stacks.h"
+
 #include "model/traffic.h"
 #include "spark/app.h"
 
@@ -44,7 +45,7 @@ struct topic_list report_topics(struct arena *arena, const struct profile *profi
     for (size_t i = 0; i < COUNT_OF(sources); i++)
         sources[i](&builder);
     ARRAY_EACH(topic, &builder.topics)
-        if (topic->charts.count || topic->tables.count || topic->paragraphs.count)
+        if (topic->charts.count || topic->tables.count || topic->passages.count)
             *ARRAY_PUSH(arena, &kept) = *topic;
     return kept;
 }
@@ -128,8 +129,9 @@ struct overview report_overview(struct arena *arena, const struct profile *profi
         *ARRAY_PUSH(arena, facts) = str_format(
             arena, "MPI traffic of %s.", counted(arena, profile->traffic->bytes.size, "rank"));
     ARRAY_EACH(report, &profile->cray_reports)
-        *ARRAY_PUSH(arena, facts) = str_format(arena, "%.*s: %s.", STR_ARG((*report)->name),
-                                               cray_describe_run(arena, *report).data);
+        *ARRAY_PUSH(arena, facts) =
+            str_format(arena, "%.*s: %s.", STR_ARG(path_name((*report)->name)),
+                       cray_describe_run(arena, *report).data);
     ARRAY_EACH(note, &profile->notes)
         *ARRAY_PUSH(arena, &overview.caveats) = *note;
     ARRAY_EACH(caveat, &diagnosis->caveats)

@@ -4,6 +4,12 @@
 #include "chart/chart.h"
 #include "diagnose/diagnose.h"
 
+enum { TOPIC_MAX_ROWS = 40 }; /* of a table in the PDF */
+
+struct passage {
+    struct str title, text;
+};
+
 /* Pages of the PDF, and one sheet of the workbook. */
 struct topic {
     struct str part;  /* of the PDF; topics of one part follow each other */
@@ -14,7 +20,7 @@ struct topic {
     bool is_compact; /* it starts a page, and its charts are small */
     /* For the PDF, since the workbook has all of report_tables. */
     struct table_list tables;
-    struct str_list paragraphs;
+    ARRAY(struct passage) passages;
 };
 
 struct topic_list {

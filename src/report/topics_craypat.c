@@ -58,31 +58,57 @@ static struct chart chart_call_tree(struct topic_builder *builder, const struct 
     return chart;
 }
 
+/* The share that a row needs for a long tree to fit; 0 when all rows are kept. */
+static double least_share(struct arena *arena, const struct cray_table *table)
+{
+    ARRAY(double) shares = { 0 };
+
+    for (size_t row = 0; row < table->rows.count; row++)
+        if (!isnan(cray_share(table, row)))
+            *ARRAY_PUSH(arena, &shares) = cray_share(table, row);
+    ARRAY_SORT(&shares, compare_double);
+    return shares.count > TOPIC_MAX_ROWS ? shares.items[shares.count - TOPIC_MAX_ROWS] : 0;
+}
+
+static struct str title_for_paper(struct arena *arena, const struct cray_table *table, double least)
+{
+    struct buf title = { 0 };
+
+    if (table->number != INT_NULL)
+        buf_printf(&title, "Table %lld: ", (long long)table->number);
+    buf_add(&title, table->title);
+    if (least > 0)
+        buf_printf(&title, " (from %.1f%% up)", least);
+    return buf_finish(&title, arena);
+}
+
 /* On paper, an indent shows the level better than a column does. */
 static struct table table_for_paper(struct arena *arena, const struct cray_table *table)
 {
-    size_t first = table->layout != CRAY_FLAT, count = first + table->columns.count;
-    struct column *columns = ARENA_ARRAY(arena, struct column, count);
-    union cell *cells = ARENA_ARRAY(arena, union cell, count * table->rows.count), *cell = cells;
+    size_t first = table->layout != CRAY_FLAT, count = first + table->columns.count, kept = 0;
+    union cell *cells = ARENA_ARRAY(arena, union cell, count * table->rows.count);
     struct table typed = cray_typed_table(arena, table, "");
-    struct str title =
-        table->number == INT_NULL
-            ? table->title
-            : str_format(arena, "Table %lld: %s", (long long)table->number, table->title.data);
+    double least = least_share(arena, table);
+    size_t dropped_level = SIZE_MAX;
 
-    for (size_t i = 0; i < count; i++)
-        columns[i] = typed.schema->columns[i + first];
     for (size_t row = 0; row < table->rows.count; row++) {
+        size_t level = table->rows.items[row].level;
+        union cell *cell = &cells[kept * count];
+
+        if (level <= dropped_level)
+            dropped_level = cray_share(table, row) < least ? level : SIZE_MAX;
+        if (dropped_level != SIZE_MAX)
+            continue;
         for (size_t i = 0; i < count; i++)
             cell[i] = table_cell(&typed, row, i + first);
         if (first)
-            cell->text =
-                str_format(arena, "%*s%.*s", 2 * (int)MIN(table->rows.items[row].level, MAX_INDENT),
-                           "", STR_ARG(cell->text));
-        cell += count;
+            cell->text = str_format(arena, "%*s%.*s", 2 * (int)MIN(level, MAX_INDENT), "",
+                                    STR_ARG(cell->text));
+        kept++;
     }
-    return (struct table){ schema_new(arena, "", title.data, columns, count), cells,
-                           table->rows.count };
+    return (struct table){ schema_new(arena, "", title_for_paper(arena, table, least).data,
+                                      typed.schema->columns + first, count),
+                           cells, kept };
 }
 
 void add_craypat_topics(struct topic_builder *builder)
@@ -101,8 +127,8 @@ void add_craypat_topics(struct topic_builder *builder)
             topic_add_chart(builder, topic, chart_call_tree(builder, calls));
         topic = topic_add(builder, (struct topic){ part, STR("Observations") });
         ARRAY_EACH(observation, &report->observations)
-            *ARRAY_PUSH(arena, &topic->paragraphs) =
-                str_format(arena, "%s:\n%s", observation->title.data, observation->text.data);
+            *ARRAY_PUSH(arena, &topic->passages) =
+                (struct passage){ observation->title, observation->text };
         topic = topic_add(builder, (struct topic){ part, STR("Tables") });
         ARRAY_EACH(table, &report->tables)
             *ARRAY_PUSH(arena, &topic->tables) = table_for_paper(arena, table);
