@@ -1,8 +1,107 @@
 #include "diagnose/diagnose.h"
 
+#include "diagnose/budget.h"
+#include "diagnose/caveats.h"
+#include "diagnose/job_period.h"
+#include "diagnose/replay/capacity.h"
+#include "diagnose/rules.h"
+#include "diagnose/settings.h"
+
+static const double MS_PER_HOUR = 3.6e6;
+
+static int compare_losses(const void *a, const void *b)
+{
+    return COMPARE(((const struct finding *)b)->seconds_lost,
+                   ((const struct finding *)a)->seconds_lost);
+}
+
+static int compare_waste(const void *a, const void *b)
+{
+    return COMPARE(fmax(((const struct app_rank *)b)->wasted_core_hours, 0),
+                   fmax(((const struct app_rank *)a)->wasted_core_hours, 0));
+}
+
+/* Applies the rules that have `scope` and lack `without`. */
+static void inquire(struct inquiry *inquiry, unsigned scope, unsigned without,
+                    struct diagnosis *diagnosis)
+{
+    for (const struct rule *rule = rules; rule->kind; rule++) {
+        inquiry->kind = rule->kind;
+        if ((rule->scope & scope) && !(rule->scope & without))
+            rule->apply(inquiry);
+    }
+    ARRAY_SORT(&inquiry->findings, compare_losses);
+    ARRAY_EACH(finding, &inquiry->findings)
+        *ARRAY_PUSH(inquiry->arena, &diagnosis->findings) = *finding;
+}
+
+static struct app_rank rank_of(const struct inquiry *inquiry)
+{
+    const struct schedule *schedule = inquiry->schedule;
+    const struct finding *main = inquiry->findings.count ? inquiry->findings.items : NULL;
+    double cores_per_slot = settings_number(settings_of(schedule->app, NULL), "spark.task.cpus", 1);
+    double held_ms = capacity_slot_ms(&schedule->capacity, 0, schedule->duration_ms);
+    double hours_per_ms = held_ms > 0 && !schedule->app->is_compacted
+                              ? fmax(cores_per_slot, 1) / MS_PER_HOUR
+                              : REAL_NULL;
+
+    return (struct app_rank){
+        .app_id = str_copy(inquiry->arena, schedule->app->id),
+        .name = str_copy(inquiry->arena, schedule->app->name),
+        .seconds = inquiry->seconds,
+        .core_hours = held_ms * hours_per_ms,
+        .wasted_core_hours = fmax(held_ms - useful_task_ms(schedule), 0) * hours_per_ms,
+        .main_cause = main ? main->kind : STR_NULL,
+        .seconds_lost = main ? main->seconds_lost : REAL_NULL,
+        .title = main ? main->title : STR_NULL,
+    };
+}
+
+/* True when the rest of the evidence covers the application's time, and so was put to it. */
+static bool examine_app(struct arena *arena, const struct profile *profile,
+                        const struct spark_app *app, struct diagnosis *diagnosis)
+{
+    struct arena scratch = { 0 };
+    struct inquiry inquiry = { arena, &scratch, profile, schedule_new(&scratch, app) };
+    struct period job = job_period(profile);
+
+    inquiry.seconds = inquiry.schedule->duration_ms / 1000;
+    inquiry.period = inquiry_period(&inquiry, 0, inquiry.schedule->duration_ms);
+    inquire(&inquiry, FOR_SPARK, 0, diagnosis);
+    diagnosis->seconds += inquiry.seconds;
+    if (profile->apps.count == 1)
+        diagnosis->budget = budget_of_app(arena, inquiry.schedule);
+    else
+        *ARRAY_PUSH(arena, &diagnosis->ranking) = rank_of(&inquiry);
+    arena_release(&scratch);
+    return job.start_ns < inquiry.period.end_ns && inquiry.period.start_ns < job.end_ns;
+}
+
+static void examine_job(struct arena *arena, const struct profile *profile,
+                        bool spark_has_the_nodes, struct diagnosis *diagnosis)
+{
+    struct arena scratch = { 0 };
+    struct inquiry inquiry = { arena, &scratch, profile, .period = job_period(profile),
+                               .seconds = job_seconds(profile) };
+
+    inquire(&inquiry, FOR_JOB, spark_has_the_nodes ? FOR_SPARK : 0, diagnosis);
+    if (!profile->apps.count)
+        diagnosis->seconds = inquiry.seconds;
+    if (!profile->apps.count && profile->traffic)
+        diagnosis->budget = budget_of_ranks(arena, profile->traffic);
+    arena_release(&scratch);
+}
+
 struct diagnosis diagnose(struct arena *arena, const struct profile *profile)
 {
-    (void)arena;
-    (void)profile;
-    return (struct diagnosis){ 0 };
+    struct diagnosis diagnosis = { 0 };
+    bool spark_has_the_nodes = false;
+
+    ARRAY_EACH(app, &profile->apps)
+        spark_has_the_nodes |= examine_app(arena, profile, *app, &diagnosis);
+    examine_job(arena, profile, spark_has_the_nodes, &diagnosis);
+    ARRAY_SORT(&diagnosis.findings, compare_losses);
+    ARRAY_SORT(&diagnosis.ranking, compare_waste);
+    diagnosis.caveats = caveats_of(arena, profile);
+    return diagnosis;
 }

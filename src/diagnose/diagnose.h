@@ -10,6 +10,10 @@ struct time_part {
     double seconds, percent;
 };
 
+struct time_parts {
+    ARRAY_FIELDS(struct time_part);
+};
+
 /* One application among many. */
 struct app_rank {
     struct str app_id, name;
@@ -21,8 +25,9 @@ struct app_rank {
 };
 
 struct diagnosis {
-    struct finding_list findings;   /* most seconds first */
-    ARRAY(struct time_part) budget; /* for one Spark application or MPI job; else empty */
+    double seconds;               /* of the job, or of its applications together; 0 when unknown */
+    struct finding_list findings; /* most seconds first */
+    struct time_parts budget;     /* for one Spark application or MPI job; else empty */
     ARRAY(struct app_rank) ranking; /* of several applications, most wasted first; else empty */
     struct str_list caveats;        /* evidence that is lacking, and how to collect it */
 };

@@ -8,14 +8,11 @@ extern const struct section nodes_section;
 extern const struct section mpi_section;
 extern const struct section spark_section;
 extern const struct section craypat_section;
+extern const struct section findings_section;
 
 /* In the order in which they are shown. */
 static const struct section *const sections[] = {
-    &spark_section,
-    &nodes_section,
-    &mpi_section,
-    &craypat_section,
-    NULL,
+    &spark_section, &nodes_section, &mpi_section, &craypat_section, &findings_section, NULL,
 };
 
 void report_summarise(struct screen *screen, const struct profile *profile)
@@ -27,17 +24,11 @@ void report_summarise(struct screen *screen, const struct profile *profile)
 
 void report_write_json(struct buf *out, const struct profile *profile)
 {
-    static const char *const fixed_lists[] = { "findings" };
-
     json_open_object(out, NULL);
     json_put_int(out, "version", JSON_VERSION);
     for (const struct section *const *section = sections; *section; section++)
         if ((*section)->write_json)
             (*section)->write_json(out, profile);
-    for (size_t i = 0; i < COUNT_OF(fixed_lists); i++) {
-        json_open_array(out, fixed_lists[i]);
-        json_close_array(out);
-    }
     json_open_array(out, "notes");
     ARRAY_EACH(note, &profile->notes)
         json_put_str(out, NULL, *note);

@@ -1,0 +1,144 @@
+#include "diagnose/hot_spots.h"
+
+struct tally {
+    struct code_weight code;
+    int64_t heaviest_sample;
+    struct int_map threads;
+};
+
+static struct str charged_name(const struct stacks *stacks, const struct sample *sample,
+                               const struct blame *blame)
+{
+    if (blame->is_warm_up || sample->stack == STACK_EMPTY)
+        return STR_NULL;
+    if (sample->kind == SAMPLE_LOCK)
+        return blame->owner ? blame->owner->function
+                            : stacks_innermost(stacks, sample->stack)->function;
+    if (blame->owner)
+        return blame->owner->function;
+    return blame->library ? str_of(blame->library->prefix) : STR_NULL;
+}
+
+static void add_sample(struct inquiry *inquiry, struct tally *tally, const struct sample *sample,
+                       const struct blame *blame)
+{
+    struct code_weight *code = &tally->code;
+    int64_t *seen =
+        int_map_slot(&tally->threads, inquiry->scratch, int_pair(sample->process, sample->thread));
+
+    code->weight += (double)sample->weight;
+    code->in_library += blame->library ? (double)sample->weight : 0;
+    code->samples = int_add(code->samples, sample->count);
+    code->threads += *seen == INT_NULL;
+    *seen = 1;
+    if (sample->weight > tally->heaviest_sample && (blame->library || !code->blame.library)) {
+        tally->heaviest_sample = sample->weight;
+        code->blame = *blame;
+    }
+    if (!code->blame.library)
+        code->blame.library = blame->library;
+    if (sample->time_ns == INT_NULL)
+        return;
+    code->period.start_ns =
+        code->period.end_ns ? MIN(code->period.start_ns, sample->time_ns) : sample->time_ns;
+    code->period.end_ns =
+        MAX(code->period.end_ns, int_add(sample->time_ns, inquiry->profile->stacks->bucket_ns));
+}
+
+static struct code_weight *scope_entry(struct arena *arena, struct code_weights *weights,
+                                       int64_t scope)
+{
+    int64_t *position = int_map_slot(&weights->by_scope, arena, scope);
+
+    if (*position == INT_NULL) {
+        *position = (int64_t)weights->count;
+        ARRAY_PUSH(arena, weights)->scope = scope;
+    }
+    return &weights->items[*position];
+}
+
+struct code_weights heaviest_code(struct inquiry *inquiry, enum sample_kind kind)
+{
+    const struct stacks *stacks = inquiry->profile->stacks;
+    struct arena *arena = inquiry->scratch;
+    struct blame *blames = blame_stacks(arena, stacks);
+    struct code_weights weights = { 0 };
+    ARRAY(struct tally) tallies = { 0 };
+    struct interner names = { 0 };
+    struct int_map positions = { 0 };
+
+    ARRAY_EACH(sample, &stacks->samples) {
+        int64_t scope = inquiry->schedule ? sample->stage : sample->process;
+
+        if (sample->kind != kind || scope == INT_NULL || !sample_is_relevant(inquiry, sample))
+            continue;
+
+        /* The innermost frame of a lock sample is the monitor, not code. */
+        bool is_lock = kind == SAMPLE_LOCK && sample->stack != STACK_EMPTY;
+        const struct blame *blame =
+            &blames[is_lock ? stacks->nodes.items[sample->stack].caller : sample->stack];
+        struct str name = charged_name(stacks, sample, blame);
+
+        scope_entry(arena, &weights, scope)->scope_weight += (double)sample->weight;
+        if (!name.data)
+            continue;
+
+        int64_t *position =
+            int_map_slot(&positions, arena, int_pair((int64_t)intern(&names, arena, name), scope));
+
+        if (*position == INT_NULL) {
+            *position = (int64_t)tallies.count;
+            ARRAY_PUSH(arena, &tallies)->code =
+                (struct code_weight){ .scope = scope, .name = name };
+        }
+        add_sample(inquiry, &tallies.items[*position], sample, blame);
+    }
+    ARRAY_EACH(tally, &tallies) {
+        struct code_weight *heaviest = scope_entry(arena, &weights, tally->code.scope);
+
+        tally->code.scope_weight = heaviest->scope_weight;
+        if (tally->code.weight > heaviest->weight)
+            *heaviest = tally->code;
+    }
+    return weights;
+}
+
+static const struct code_weight *code_of_scope(const struct code_weights *weights, int64_t scope)
+{
+    int64_t position = scope == INT_NULL ? INT_NULL : int_map_get(&weights->by_scope, scope);
+
+    return position != INT_NULL && weights->items[position].name.data ? &weights->items[position]
+                                                                      : NULL;
+}
+
+static double share_of_piece(const struct piece *piece, const void *share)
+{
+    return piece->left_ms * *(const double *)share;
+}
+
+struct code_remedies remedy_code(struct inquiry *inquiry, const struct code_weights *weights,
+                                 double (*share_of_step)(const struct step *,
+                                                         const struct code_weight *))
+{
+    struct code_remedies remedies = { 0 };
+    struct interner names = { 0 };
+
+    ARRAY_EACH(step, &inquiry->schedule->steps) {
+        const struct code_weight *code = code_of_scope(weights, step->stage->id);
+        double share = code ? clamp(share_of_step(step, code), 0, 1) : 0;
+
+        if (share <= 0)
+            continue;
+
+        size_t position = intern(&names, inquiry->scratch, code->name);
+
+        if (position == remedies.count)
+            (void)ARRAY_PUSH(inquiry->scratch, &remedies);
+
+        struct code_remedy *fix = &remedies.items[position];
+
+        remedy_cut(inquiry, &fix->remedy, step, share_of_piece, &share);
+        fix->code = fix->remedy.worst == step ? code : fix->code;
+    }
+    return remedies;
+}

@@ -1,0 +1,53 @@
+/* What a rule is given, and how it reports. One inquiry covers one Spark application or one job. */
+#pragma once
+
+#include "base/units.h"
+#include "diagnose/finding.h"
+#include "diagnose/replay/schedule.h"
+#include "diagnose/stats.h"
+#include "model/profile.h"
+#include "model/series.h"
+
+struct inquiry {
+    struct arena *arena;   /* for the findings' text */
+    struct arena *scratch; /* dies with the inquiry */
+    const struct profile *profile;
+    struct schedule *schedule; /* NULL unless it is about a Spark application */
+    struct period period;      /* empty when the evidence has no clock */
+    double seconds;
+    double explained_driver_ms; /* of the time between phases, what trouble on its node took */
+
+    const char *kind; /* of the rule at work */
+    struct finding_list findings;
+};
+
+/* Whether a saving stands out from the noise between two runs of the same job. */
+bool inquiry_matters(const struct inquiry *inquiry, double seconds);
+/* The time of a job without Spark, less what its findings so far account for. */
+double inquiry_unexplained_seconds(const struct inquiry *inquiry);
+/* Adds a finding of the current kind, for the rule to fill in. Valid until the next is added. */
+struct finding *inquiry_add(struct inquiry *inquiry, double seconds);
+
+#define SAY(inquiry, ...) str_format((inquiry)->arena, __VA_ARGS__)
+/* Adds to the end of a finding's text. */
+void inquiry_append(struct inquiry *inquiry, struct str *text, const char *format, ...)
+    PRINTF_LIKE(3);
+
+static inline struct human human_ms(double ms)
+{
+    return human_seconds(ms / 1000);
+}
+
+static inline struct human human_share(double part, double whole)
+{
+    return human_percent(100 * share_of(part, whole));
+}
+
+/* Of times within the inquiry's application. */
+struct period inquiry_period(const struct inquiry *inquiry, double start_ms, double end_ms);
+
+static inline void finding_set_period(struct finding *finding, struct period period)
+{
+    finding->start_ms = period.start_ns / NS_PER_MS;
+    finding->end_ms = period.end_ns / NS_PER_MS;
+}

@@ -1,0 +1,54 @@
+#include "diagnose/job_period.h"
+
+#include "craypat/report.h"
+#include "model/node.h"
+#include "model/stacks.h"
+#include "model/traffic.h"
+
+static void widen(struct period *period, int64_t start_ns, int64_t end_ns)
+{
+    if (start_ns <= 0 || end_ns <= start_ns)
+        return;
+    period->start_ns = period->end_ns ? MIN(period->start_ns, start_ns) : start_ns;
+    period->end_ns = MAX(period->end_ns, end_ns);
+}
+
+struct period job_period(const struct profile *profile)
+{
+    struct period period = { 0 };
+
+    widen(&period, profile->start_ns, profile->end_ns);
+    if (period.end_ns)
+        return period;
+    ARRAY_EACH(node, &profile->nodes)
+        widen(&period, node_period(*node).start_ns, node_period(*node).end_ns);
+    if (profile->stacks)
+        ARRAY_EACH(process, &profile->stacks->processes)
+            widen(&period, process->start_ns, process->end_ns);
+    if (profile->traffic)
+        ARRAY_EACH(rank, &profile->traffic->ranks)
+            widen(&period, rank->start_ns, rank->end_ns);
+    return period;
+}
+
+static double cray_seconds(const struct cray_report *report)
+{
+    struct arena scratch = { 0 };
+    struct cray_function_list functions = cray_functions(&scratch, report);
+    double seconds = 0;
+
+    /* Lines under a threshold are left out, so the whole follows from a share, not from a sum. */
+    if (functions.count && functions.items[0].percent > 0)
+        seconds = fmax(100 * functions.items[0].seconds / functions.items[0].percent, 0);
+    arena_release(&scratch);
+    return seconds;
+}
+
+double job_seconds(const struct profile *profile)
+{
+    double seconds = period_seconds(job_period(profile));
+
+    ARRAY_EACH(report, &profile->cray_reports)
+        seconds = fmax(seconds, cray_seconds(*report));
+    return seconds;
+}

@@ -1,0 +1,26 @@
+/* Where a stage comes from, in the words of the person who wrote the job. */
+#pragma once
+
+#include "spark/app.h"
+
+/* "stage 7, query 3 (nightly totals), SortMergeJoin [customer], [id], Inner, at etl.py:42" */
+struct str place_of_stage(struct arena *arena, const struct spark_app *app,
+                          const struct spark_stage *stage);
+/* Equal for the stages that one piece of code runs again and again. */
+int64_t place_key(const struct spark_app *app, const struct spark_stage *stage);
+
+/* The user's line that started the stage, "count at etl.py:42"; else what Spark calls it. */
+struct str place_in_code(struct arena *arena, const struct spark_app *app,
+                         const struct spark_stage *stage);
+/* The operator that says most about the stage's work; NULL outside SQL. */
+const struct plan_node *place_main_operator(const struct spark_app *app,
+                                            const struct spark_stage *stage);
+/* Whether the operator did work in the stage. */
+bool place_runs_operator(const struct spark_app *app, const struct spark_query *query,
+                         const struct plan_node *node, int64_t stage_id);
+bool place_is_streaming(const struct spark_app *app, const struct spark_stage *stage);
+
+/* The first line that is not blank, cut to `limit` characters. */
+struct str brief_text(struct arena *arena, struct str text, size_t limit);
+/* The same, without the `#123L` after the name of each column. */
+struct str brief_operator(struct arena *arena, struct str description, size_t limit);

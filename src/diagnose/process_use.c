@@ -1,0 +1,48 @@
+#include "diagnose/process_use.h"
+
+static double mean_use(const struct process *process, enum metric metric, struct period period)
+{
+    double total = series_total(series_find(&process->series, metric), period);
+
+    return isnan(total) ? 0 : share_of(total, period_seconds(period));
+}
+
+struct process_use heaviest_process(const struct node *node, bool in_job, enum metric first,
+                                    enum metric second, struct period period)
+{
+    struct arena scratch = { 0 };
+    struct interner names = { 0 };
+    ARRAY(struct process_use) by_name = { 0 };
+    struct process_use heaviest = { 0 };
+    double mean_of_all = 0;
+
+    ARRAY_EACH(process, &node->processes) {
+        double mean = mean_use(process, first, period) + mean_use(process, second, period);
+
+        if (mean <= 0 || (in_job ? !role_is_in_job(process->role) : process->role != ROLE_OTHER))
+            continue;
+
+        size_t position = intern(&names, &scratch, process->name);
+
+        if (position == by_name.count)
+            ARRAY_PUSH(&scratch, &by_name)->process = process;
+        by_name.items[position].mean += mean;
+        by_name.items[position].namesakes++;
+        mean_of_all += mean;
+    }
+    ARRAY_EACH(use, &by_name)
+        if (use->mean > heaviest.mean)
+            heaviest = *use;
+    heaviest.mean_of_all = mean_of_all;
+    arena_release(&scratch);
+    return heaviest;
+}
+
+struct str process_use_name(struct inquiry *inquiry, const struct process_use *use)
+{
+    return str_format(inquiry->scratch, "`%.*s` (pid %lld%s)", STR_ARG(use->process->name),
+                      (long long)use->process->pid,
+                      use->namesakes > 1
+                          ? str_format(inquiry->scratch, " and %zu more", use->namesakes - 1).data
+                          : "");
+}

@@ -1,0 +1,174 @@
+#include "diagnose/replay/capacity.h"
+
+enum { MAX_SLOTS_PER_EXECUTOR = 1 << 16 };
+
+struct lifetime {
+    double start_ms, end_ms;
+    int64_t slots;
+    bool spared, is_replacement;
+};
+
+static int compare_changes(const void *a, const void *b)
+{
+    const struct capacity_change *first = a, *second = b;
+
+    return first->time_ms != second->time_ms ? COMPARE(first->time_ms, second->time_ms)
+                                             : COMPARE(first->slots, second->slots);
+}
+
+static void add_span(struct arena *arena, struct capacity *changes, double start_ms, double end_ms,
+                     int64_t slots)
+{
+    if (!slots || end_ms <= start_ms)
+        return;
+    *ARRAY_PUSH(arena, changes) = (struct capacity_change){ start_ms, slots };
+    if (isfinite(end_ms))
+        *ARRAY_PUSH(arena, changes) = (struct capacity_change){ end_ms, -slots };
+}
+
+/* Turns differences into levels. */
+static void add_up(struct capacity *changes)
+{
+    int64_t level = 0;
+
+    ARRAY_SORT(changes, compare_changes);
+    ARRAY_EACH(change, changes) {
+        change->slots = level += change->slots;
+        changes->peak = MAX(changes->peak, level);
+    }
+}
+
+/*
+ * Where the log lacks an executor's cores, it had as many slots as it ever ran tasks. The last
+ * tenth of each task is left out, as the next one in its slot may be stamped before it ends.
+ */
+static void widen_to_tasks(struct arena *scratch, const struct schedule *schedule,
+                           struct lifetime *lives)
+{
+    size_t count = schedule->app->executors.count;
+    struct capacity *running = ARENA_ARRAY(scratch, struct capacity, count);
+
+    ARRAY_EACH(step, &schedule->steps) {
+        ARRAY_EACH(task, &step->stage->tasks) {
+            struct lifetime *life = &lives[task->executor];
+            double start_ms = schedule_time(schedule, task->launch_ms);
+
+            life->start_ms = fmin(life->start_ms, start_ms);
+            if (!life->slots)
+                add_span(scratch, &running[task->executor], start_ms,
+                         start_ms + 0.9 * task->duration_ms, 1);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        add_up(&running[i]);
+        lives[i].slots = MAX(lives[i].slots, running[i].peak);
+    }
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+    return COMPARE(((const struct lifetime *)a)->start_ms, ((const struct lifetime *)b)->start_ms);
+}
+
+/* `lives` are in order of their starts. */
+static double take_replacement(struct lifetime *lives, size_t count, double after_ms)
+{
+    for (struct lifetime *life = lives; life < lives + count; life++) {
+        if (life->start_ms >= after_ms && life->slots && !life->is_replacement) {
+            life->is_replacement = true;
+            return life->start_ms;
+        }
+    }
+    return INFINITY;
+}
+
+struct capacity capacity_of(struct arena *arena, const struct schedule *schedule,
+                            const bool *spared)
+{
+    const struct spark_app *app = schedule->app;
+    size_t count = app->executors.count;
+    struct arena scratch = { 0 };
+    struct lifetime *lives = ARENA_ARRAY(&scratch, struct lifetime, count);
+    struct capacity capacity = { 0 };
+
+    for (size_t i = 0; i < count; i++) {
+        const struct spark_executor *executor = &app->executors.items[i];
+        int64_t added_ms = executor->added_ms, removed_ms = executor->removed_ms;
+
+        lives[i] = (struct lifetime){
+            .start_ms = added_ms == INT_NULL ? INFINITY : schedule_time(schedule, added_ms),
+            .end_ms = removed_ms == INT_NULL ? INFINITY : schedule_time(schedule, removed_ms),
+            .slots = MIN(MAX(spark_executor_slots(app, executor), 0), MAX_SLOTS_PER_EXECUTOR),
+            .spared = spared && spared[i],
+        };
+    }
+    widen_to_tasks(&scratch, schedule, lives);
+    array_sort(lives, count, sizeof(*lives), compare_starts);
+    for (struct lifetime *life = lives; life < lives + count; life++) {
+        double end_ms = life->spared ? take_replacement(lives, count, life->end_ms) : life->end_ms;
+
+        add_span(arena, &capacity, life->start_ms, end_ms, life->slots);
+    }
+    add_up(&capacity);
+    arena_release(&scratch);
+    return capacity;
+}
+
+struct capacity capacity_resize(struct arena *arena, const struct capacity *capacity, int64_t peak)
+{
+    struct capacity resized = { .peak = peak };
+    double growth = fmax((double)peak / (double)MAX(capacity->peak, 1), 1);
+
+    ARRAY_EACH(change, capacity) {
+        int64_t slots = llround((double)change->slots * growth);
+
+        *ARRAY_PUSH(arena, &resized) =
+            (struct capacity_change){ change->time_ms, MIN(slots, peak) };
+    }
+    return resized;
+}
+
+size_t capacity_next_change(const struct capacity *capacity, double time_ms)
+{
+    size_t low = 0, high = capacity->count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (capacity->items[middle].time_ms <= time_ms)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+int64_t capacity_at(const struct capacity *capacity, double time_ms)
+{
+    size_t next = capacity_next_change(capacity, time_ms);
+
+    return next ? capacity->items[next - 1].slots : 0;
+}
+
+int64_t capacity_most(const struct capacity *capacity, double start_ms, double end_ms)
+{
+    int64_t most = capacity_at(capacity, start_ms);
+
+    for (size_t i = capacity_next_change(capacity, start_ms);
+         i < capacity->count && capacity->items[i].time_ms < end_ms; i++)
+        most = MAX(most, capacity->items[i].slots);
+    return most;
+}
+
+double capacity_slot_ms(const struct capacity *capacity, double start_ms, double end_ms)
+{
+    double slots = (double)capacity_at(capacity, start_ms), slot_ms = 0;
+
+    for (size_t i = capacity_next_change(capacity, start_ms);
+         i < capacity->count && capacity->items[i].time_ms < end_ms; i++) {
+        slot_ms += slots * (capacity->items[i].time_ms - start_ms);
+        start_ms = capacity->items[i].time_ms;
+        slots = (double)capacity->items[i].slots;
+    }
+    return slot_ms + slots * fmax(end_ms - start_ms, 0);
+}

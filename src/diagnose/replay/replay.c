@@ -1,0 +1,184 @@
+#include "diagnose/replay/replay.h"
+
+#include "diagnose/replay/capacity.h"
+#include "diagnose/replay/heap.h"
+
+struct step_progress {
+    const struct step_edit *edit; /* NULL for the recorded pieces */
+    size_t count, launched, ended;
+    size_t waiting_for;
+    double job_start_ms; /* of a job's first step: earlier jobs get slots first */
+};
+
+struct player {
+    const struct schedule *schedule;
+    const struct capacity *capacity;
+    struct arena scratch;
+    struct heap submissions, task_ends; /* by time */
+    struct heap runnable;               /* by priority */
+    double now_ms;
+};
+
+static void end_step(struct player *player, size_t position)
+{
+    const struct schedule *schedule = player->schedule;
+
+    ARRAY_EACH(woken, &schedule->steps.items[position].wakes)
+        if (!--schedule->progress[*woken].waiting_for)
+            heap_push(&player->scratch, &player->submissions,
+                      player->now_ms + schedule->steps.items[*woken].lag_ms, (size_t)*woken);
+}
+
+static void submit_step(struct player *player, size_t position)
+{
+    const struct schedule *schedule = player->schedule;
+    struct step_progress *job = &schedule->progress[schedule->steps.items[position].job_first];
+
+    job->job_start_ms = fmin(job->job_start_ms, player->now_ms);
+    if (schedule->progress[position].count)
+        heap_push(&player->scratch, &player->runnable, job->job_start_ms, position);
+    else
+        end_step(player, position);
+}
+
+static void launch_tasks(struct player *player, size_t slots)
+{
+    while (player->runnable.count && player->task_ends.count < slots) {
+        size_t position = player->runnable.items[0].position;
+        const struct step *step = &player->schedule->steps.items[position];
+        struct step_progress *progress = &player->schedule->progress[position];
+        size_t next = progress->launched++;
+        float ms = progress->edit ? progress->edit->ms[next] : step->pieces.items[next].ms;
+
+        heap_push(&player->scratch, &player->task_ends, player->now_ms + ms, position);
+        if (progress->launched == progress->count)
+            heap_pop(&player->runnable);
+    }
+}
+
+static void begin_phase(struct player *player, const struct phase *phase)
+{
+    for (size_t i = phase->first_step; i < phase->first_step + phase->step_count; i++) {
+        const struct step *step = &player->schedule->steps.items[i];
+        struct step_progress *progress = &player->schedule->progress[i];
+
+        *progress = (struct step_progress){
+            .edit = progress->edit,
+            .count = progress->edit ? progress->edit->count : step->pieces.count,
+            .waiting_for = step->waits_for.count,
+            .job_start_ms = INFINITY,
+        };
+        if (!progress->waiting_for)
+            heap_push(&player->scratch, &player->submissions, phase->start_ms + step->lag_ms, i);
+    }
+    player->now_ms = phase->start_ms;
+}
+
+/* Executors come and go as recorded until the phase's recorded end, and then stay. */
+static double play_phase(struct player *player, const struct phase *phase)
+{
+    const struct capacity *capacity = player->capacity;
+    size_t change = capacity_next_change(capacity, phase->start_ms);
+    int64_t slots = capacity_at(capacity, phase->start_ms);
+
+    begin_phase(player, phase);
+    while (player->submissions.count || player->runnable.count || player->task_ends.count) {
+        bool will_change =
+            change < capacity->count && capacity->items[change].time_ms < phase->end_ms;
+        double change_ms = will_change ? capacity->items[change].time_ms : INFINITY;
+
+        launch_tasks(player, (size_t)(will_change ? slots : MAX(slots, 1)));
+
+        double submission_ms = heap_least_key(&player->submissions);
+        double task_end_ms = heap_least_key(&player->task_ends);
+
+        player->now_ms = fmin(change_ms, fmin(submission_ms, task_end_ms));
+        if (submission_ms == player->now_ms) {
+            submit_step(player, heap_pop(&player->submissions).position);
+        } else if (task_end_ms == player->now_ms) {
+            size_t position = heap_pop(&player->task_ends).position;
+            struct step_progress *progress = &player->schedule->progress[position];
+
+            if (++progress->ended == progress->count)
+                end_step(player, position);
+        } else {
+            slots = capacity->items[change++].slots;
+        }
+    }
+    return player->now_ms - phase->start_ms;
+}
+
+void replay_calibrate(struct arena *arena, struct schedule *schedule)
+{
+    struct player player = { .schedule = schedule, .capacity = &schedule->capacity };
+
+    schedule->progress = ARENA_ARRAY(arena, struct step_progress, schedule->steps.count);
+    ARRAY_EACH(phase, &schedule->phases)
+        phase->replayed_ms = play_phase(&player, phase);
+    arena_release(&player.scratch);
+}
+
+/*
+ * The replay is held to the record. Where it is faster, the difference was the scheduler's, and
+ * stays. Where it is slower, the tasks' times overlap, and all of them are scaled.
+ */
+static double phase_saving_ms(struct player *player, const struct phase *phase, bool without_delays)
+{
+    double recorded_ms = phase->end_ms - phase->start_ms;
+    double saving_ms = phase->replayed_ms - play_phase(player, phase);
+
+    if (phase->replayed_ms > recorded_ms)
+        return saving_ms * recorded_ms / phase->replayed_ms;
+    return saving_ms + (without_delays ? phase_delay_ms(phase) : 0);
+}
+
+double replay_saving_ms(const struct schedule *schedule, const struct scenario *scenario)
+{
+    struct player player = { .schedule = schedule, .capacity = scenario->capacity };
+    size_t last_phase = SIZE_MAX;
+    double saving_ms = 0;
+
+    ARRAY_EACH(edit, &scenario->edits)
+        schedule->progress[edit->step].edit = edit;
+    if (scenario->capacity) {
+        ARRAY_EACH(phase, &schedule->phases)
+            saving_ms += phase_saving_ms(&player, phase, false);
+    } else {
+        player.capacity = &schedule->capacity;
+        ARRAY_EACH(edit, &scenario->edits) {
+            size_t phase = schedule->steps.items[edit->step].phase;
+
+            if (phase != last_phase)
+                saving_ms += phase_saving_ms(&player, &schedule->phases.items[phase],
+                                             scenario->without_delays);
+            last_phase = phase;
+        }
+    }
+    ARRAY_EACH(edit, &scenario->edits)
+        schedule->progress[edit->step].edit = NULL;
+    arena_release(&player.scratch);
+    return saving_ms;
+}
+
+struct step_edit *scenario_edit(struct arena *arena, struct scenario *scenario,
+                                const struct schedule *schedule, const struct step *step,
+                                size_t count)
+{
+    struct step_edit *edit = ARRAY_PUSH(arena, &scenario->edits);
+
+    edit->step = (size_t)(step - schedule->steps.items);
+    edit->ms = ARENA_ARRAY(arena, float, count);
+    edit->count = count;
+    return edit;
+}
+
+struct step_edit *scenario_spread(struct arena *arena, struct scenario *scenario,
+                                  const struct schedule *schedule, const struct step *step,
+                                  double total_ms, size_t count)
+{
+    struct step_edit *edit = scenario_edit(arena, scenario, schedule, step, count);
+
+    for (size_t i = 0; i < count; i++)
+        edit->ms[i] = (float)(total_ms / (double)count);
+    return edit;
+}

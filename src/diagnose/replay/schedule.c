@@ -1,0 +1,99 @@
+#include "diagnose/replay/schedule.h"
+
+#include "diagnose/replay/capacity.h"
+#include "diagnose/replay/dependencies.h"
+#include "diagnose/replay/pieces.h"
+#include "diagnose/replay/replay.h"
+#include "diagnose/stats.h"
+
+bool stage_has_operator(const struct spark_stage *stage, const char *part)
+{
+    ARRAY_EACH(name, &stage->operators)
+        if (str_contains(*name, part))
+            return true;
+    return false;
+}
+
+bool stage_is_adaptive(const struct spark_stage *stage)
+{
+    return stage_has_operator(stage, "AQEShuffleRead") ||
+           stage_has_operator(stage, "CustomShuffleReader");
+}
+
+/* A log that has lost its head begins with whatever it knows first. */
+static int64_t find_origin(const struct spark_app *app)
+{
+    int64_t origin_ms = int_or(app->start_ms, app->last_ms);
+
+    ARRAY_EACH(stage, &app->stages)
+        origin_ms = MIN(origin_ms, int_or((*stage)->submit_ms, origin_ms));
+    return origin_ms;
+}
+
+static void add_step(struct arena *arena, struct schedule *schedule,
+                     const struct spark_stage *stage)
+{
+    const struct spark_job *job = spark_find_job(schedule->app, stage->job_id);
+    int64_t start_ms = stage->submit_ms, end_ms = stage->complete_ms;
+
+    if (start_ms == INT_NULL) {
+        ARRAY_EACH(task, &stage->tasks)
+            start_ms = MIN(int_or(start_ms, task->launch_ms), task->launch_ms);
+    }
+    if (start_ms == INT_NULL)
+        return;
+    if (end_ms == INT_NULL && !stage->is_recorded) {
+        ARRAY_EACH(task, &stage->tasks)
+            end_ms = MAX(end_ms, int_add(task->launch_ms, task->duration_ms));
+    }
+    end_ms = int_or(end_ms, int_or(job ? job->end_ms : INT_NULL, schedule->app->last_ms));
+
+    struct step *step = ARRAY_PUSH(arena, &schedule->steps);
+
+    step->stage = stage;
+    step->start_ms = clamp(schedule_time(schedule, start_ms), 0, schedule->duration_ms);
+    step->end_ms = clamp(schedule_time(schedule, end_ms), step->start_ms, schedule->duration_ms);
+}
+
+static int compare_submissions(const void *a, const void *b)
+{
+    return COMPARE(((const struct step *)a)->start_ms, ((const struct step *)b)->start_ms);
+}
+
+static void split_into_phases(struct arena *arena, struct schedule *schedule)
+{
+    struct phase *phase = NULL;
+
+    ARRAY_EACH(step, &schedule->steps) {
+        if (!phase || step->start_ms >= phase->end_ms) {
+            phase = ARRAY_PUSH(arena, &schedule->phases);
+            phase->first_step = (size_t)(step - schedule->steps.items);
+            phase->start_ms = step->start_ms;
+        }
+        phase->step_count++;
+        phase->end_ms = fmax(phase->end_ms, step->end_ms);
+        step->phase = schedule->phases.count - 1;
+    }
+    ARRAY_EACH(each, &schedule->phases)
+        schedule->busy_ms += each->end_ms - each->start_ms;
+}
+
+struct schedule *schedule_new(struct arena *arena, const struct spark_app *app)
+{
+    struct schedule *schedule = ARENA_NEW(arena, struct schedule);
+
+    schedule->app = app;
+    schedule->origin_ms = find_origin(app);
+    schedule->duration_ms = fmax(schedule_time(schedule, app->last_ms), 0);
+    ARRAY_EACH(stage, &app->stages)
+        add_step(arena, schedule, *stage);
+    ARRAY_SORT(&schedule->steps, compare_submissions);
+    split_into_phases(arena, schedule);
+    pieces_build(arena, schedule);
+    dependencies_link(arena, schedule);
+    schedule->capacity = capacity_of(arena, schedule, NULL);
+    ARRAY_EACH(step, &schedule->steps)
+        step->slots = MAX(capacity_most(&schedule->capacity, step->start_ms, step->end_ms), 1);
+    replay_calibrate(arena, schedule);
+    return schedule;
+}

@@ -1,0 +1,90 @@
+/*
+ * A Spark application as a scheduling problem: pieces of work, what each waits for, and the slots
+ * that there were. Times are milliseconds from the application's start.
+ */
+#pragma once
+
+#include "spark/app.h"
+
+/* How warm its JVM was when a task began. Only tasks of one cohort are fair to compare. */
+enum cohort {
+    COHORT_COLD,       /* nothing had yet finished on its executor */
+    COHORT_FIRST_WAVE, /* nothing of its stage had */
+    COHORT_WARM,
+    COHORT_COUNT
+};
+
+/* One partition's tries, up to the first success. Spark retries at once, so they hold one slot. */
+struct piece {
+    const struct spark_task *task; /* the try that succeeded, or else the last */
+    float ms;                      /* of all the tries */
+    float failed_ms, lost_ms;      /* of those that threw, and of those lost with an executor */
+    float warm_up_ms;              /* by which its cohort was slower than the stage's warm tasks */
+    float left_ms;                 /* of `ms`, what no finding has explained yet */
+    enum cohort cohort;
+    bool is_redundant; /* a finding has explained all of it: its work was lost, or done before */
+};
+
+/* One attempt of a stage. */
+struct step {
+    const struct spark_stage *stage;
+    ARRAY(struct piece) pieces; /* in order of launch */
+    double start_ms, end_ms;
+    int64_t slots; /* the most that the application had meanwhile; at least 1 */
+    size_t phase;
+
+    /* Steps of the same phase, as positions in the schedule's `steps`. */
+    struct int_list waits_for, wakes;
+    double lag_ms;    /* the driver's time, from the last of `waits_for` or the phase's start */
+    size_t job_first; /* the first step of its job */
+};
+
+/* A stretch in which some stage is always running. Between phases only the driver works. */
+struct phase {
+    size_t first_step, step_count;
+    double start_ms, end_ms;
+    double replayed_ms; /* what the replay makes of it, with nothing changed */
+};
+
+/* From `time_ms` until the next change, there are `slots`. */
+struct capacity {
+    ARRAY_FIELDS(struct capacity_change {
+        double time_ms;
+        int64_t slots;
+    });
+    int64_t peak;
+};
+
+struct schedule {
+    const struct spark_app *app;
+    int64_t origin_ms; /* the application's start, since the epoch */
+    double duration_ms, busy_ms;
+    ARRAY(struct step) steps; /* in order of submission */
+    ARRAY(struct phase) phases;
+    struct capacity capacity;
+    struct step_progress *progress; /* the replay's working memory, by step */
+};
+
+/* The application must have been read with SPARK_KEEP_TASKS. */
+struct schedule *schedule_new(struct arena *arena, const struct spark_app *app);
+
+static inline double schedule_time(const struct schedule *schedule, int64_t epoch_ms)
+{
+    return (double)epoch_ms - (double)schedule->origin_ms;
+}
+
+/* The position of a time within the application, since the epoch. */
+static inline int64_t schedule_epoch_ms(const struct schedule *schedule, double time_ms)
+{
+    return int_add(schedule->origin_ms, (int64_t)fmin(fmax(time_ms, 0), 0x1p62));
+}
+
+static inline bool piece_succeeded(const struct piece *piece)
+{
+    return piece->task->outcome == TASK_SUCCEEDED;
+}
+
+/* Whether one of the stage's operators has `part` in its name. */
+bool stage_has_operator(const struct spark_stage *stage, const char *part);
+/* Whether adaptive execution chose its partitions. */
+bool stage_is_adaptive(const struct spark_stage *stage);

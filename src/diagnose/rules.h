@@ -1,0 +1,39 @@
+/* One rule for each kind of finding. Each is a file in rules/ and a row in rules.c. */
+#pragma once
+
+#include "diagnose/inquiry.h"
+
+enum rule_scope {
+    FOR_SPARK = 1, /* it can explain a Spark application */
+    FOR_JOB = 2,   /* it can explain any other job */
+};
+
+struct rule {
+    const char *kind;
+    unsigned scope;
+    void (*apply)(struct inquiry *inquiry);
+};
+
+extern const struct rule rules[]; /* ends with a null kind */
+
+void rule_executor_lost(struct inquiry *inquiry);
+void rule_task_failures(struct inquiry *inquiry);
+void rule_cpu_throttled(struct inquiry *inquiry);
+void rule_cpu_contention(struct inquiry *inquiry);
+void rule_memory_pressure(struct inquiry *inquiry);
+void rule_disk_saturated(struct inquiry *inquiry);
+void rule_net_saturated(struct inquiry *inquiry);
+void rule_lock_contention(struct inquiry *inquiry);
+void rule_slow_node(struct inquiry *inquiry);
+void rule_uneven_data(struct inquiry *inquiry);
+void rule_gc(struct inquiry *inquiry);
+void rule_fetch_wait(struct inquiry *inquiry);
+void rule_spill(struct inquiry *inquiry);
+void rule_small_files(struct inquiry *inquiry);
+void rule_tiny_tasks(struct inquiry *inquiry);
+void rule_stragglers(struct inquiry *inquiry);
+void rule_hot_method(struct inquiry *inquiry);
+void rule_idle_cores(struct inquiry *inquiry);
+void rule_driver_gap(struct inquiry *inquiry);
+void rule_mpi_imbalance(struct inquiry *inquiry);
+void rule_mpi_placement(struct inquiry *inquiry);

@@ -1,0 +1,93 @@
+/* The job's threads wait for a CPU that another program, or another virtual machine, holds. */
+#include "diagnose/process_use.h"
+#include "diagnose/rules.h"
+#include "diagnose/trouble.h"
+
+static const double LEAST_FOREIGN_CORES = 0.2, FULL_PERCENT = 85, LEAST_STEAL_SHARE = 0.1;
+enum { SMOOTHING_POINTS = 2 };
+
+/* The run queue is read at an instant, so it is averaged over the neighbouring points. */
+static double runnable_threads(const struct node *node, size_t point)
+{
+    const struct period *points = node->timeline.items;
+    size_t first = point - MIN(point, SMOOTHING_POINTS);
+    size_t last = MIN(point + SMOOTHING_POINTS, node->timeline.count - 1);
+
+    return node_mean(node, METRIC_RUNNING,
+                     (struct period){ points[first].start_ns, points[last].end_ns });
+}
+
+static double stolen_share(double steal_percent, double busy_percent)
+{
+    double share = share_of(steal_percent, steal_percent + busy_percent);
+
+    return share >= LEAST_STEAL_SHARE ? share : 0;
+}
+
+/*
+ * The scheduler gives each runnable thread as much as the next, so the job's part of the run queue
+ * is its part of the CPU time. Alone, it would have had a core for each of those threads.
+ */
+static struct stall measure(const struct node *node, size_t point)
+{
+    double job = node_at(node, METRIC_JOB_CPU_CORES, point, 0);
+    double foreign = node_at(node, METRIC_FOREIGN_CPU_CORES, point, 0);
+    double busy = node_at(node, METRIC_CPU_BUSY, point, 0);
+    double stolen = stolen_share(node_at(node, METRIC_CPU_STEAL, point, 0), busy);
+    double pressure = node_at(node, METRIC_PRESSURE_CPU, point, busy >= FULL_PERCENT ? 100 : 0);
+
+    if (foreign < LEAST_FOREIGN_CORES || job <= 0)
+        return (struct stall){ stolen, node_at(node, METRIC_JOB_CPU_CORES, point,
+                                               node_at(node, METRIC_CPU_CORES, point, 0)) /
+                                           (1 - stolen) };
+
+    double all = fmax(node_at(node, METRIC_CPU_CORES, point, 0), job + foreign);
+    double threads = fmax(runnable_threads(node, point) * job / all, job);
+    double share = fmin(1 - job / fmin(threads, job + foreign), pressure / 100);
+
+    return (struct stall){ 1 - (1 - share) * (1 - stolen), threads };
+}
+
+static void describe(struct inquiry *inquiry, const struct node *node, struct period period,
+                     struct finding *finding)
+{
+    struct process_use hog = heaviest_process(node, false, METRIC_CPU_CORES, METRIC_COUNT, period);
+    double foreign = fmax(node_mean(node, METRIC_FOREIGN_CPU_CORES, period), 0);
+    double steal = fmax(node_mean(node, METRIC_CPU_STEAL, period), 0);
+    double cores = (double)int_or(node->facts.cpu_count, 1);
+    struct human lasted = human_seconds(period_seconds(period));
+
+    if (steal / 100 * cores > foreign) {
+        finding->title = SAY(inquiry, "The hypervisor took the CPU of %.*s", STR_ARG(node->name));
+        finding->evidence = SAY(inquiry, "For %s, %s of its CPU time was stolen.", lasted.text,
+                                human_percent(steal).text);
+        finding->advice =
+            SAY(inquiry, "Move to a machine type with dedicated cores. If this one is "
+                         "burstable, it has run out of CPU credits.");
+        return;
+    }
+    finding->title = SAY(inquiry, "%s took the CPU on %.*s",
+                         hog.process ? SAY(inquiry, "`%.*s`", STR_ARG(hog.process->name)).data
+                                     : "Other programs",
+                         STR_ARG(node->name));
+    finding->evidence =
+        SAY(inquiry,
+            "For %s, programs outside the job used %.1f of its %.0f cores, and the job "
+            "got %.1f while its threads queued.",
+            lasted.text, foreign, cores, fmax(node_mean(node, METRIC_JOB_CPU_CORES, period), 0));
+    finding->advice = SAY(inquiry, "Run them at another time or on another node");
+    if (hog.process) {
+        finding->pid = hog.process->pid;
+        inquiry_append(inquiry, &finding->evidence, " %s used %.1f.",
+                       process_use_name(inquiry, &hog).data, hog.mean);
+        inquiry_append(inquiry, &finding->advice,
+                       ", or let the job go first with `renice -n 19 -p %lld`",
+                       (long long)hog.process->pid);
+    }
+    inquiry_append(inquiry, &finding->advice, ".");
+}
+
+void rule_cpu_contention(struct inquiry *inquiry)
+{
+    trouble_price(inquiry, &(struct trouble){ measure, describe });
+}

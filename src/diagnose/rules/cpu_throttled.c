@@ -1,0 +1,69 @@
+/* A cgroup's CPU quota stops the job, though the node has cores to spare. */
+#include "diagnose/rules.h"
+#include "diagnose/trouble.h"
+
+static const double LEAST_PERIODS_PERCENT = 10;
+
+static const struct series *cgroup_series(const struct device *cgroup, enum metric metric)
+{
+    return series_find(&cgroup->series, metric);
+}
+
+/* Without its quota, the cgroup would have run while it was held, on the cores that were free. */
+static double wanted_cores(double used, double held, double node_cores)
+{
+    return fmax(fmin(used + held, node_cores), used);
+}
+
+static struct stall measure(const struct node *node, size_t point)
+{
+    double cores = (double)int_or(node->facts.cpu_count, INT32_MAX);
+    struct stall worst = { 0 };
+
+    ARRAY_EACH(cgroup, &node->devices) {
+        if (cgroup->kind != DEVICE_CGROUP ||
+            !(series_at(cgroup_series(cgroup, METRIC_THROTTLED_PERIODS), point) >=
+              LEAST_PERIODS_PERCENT))
+            continue;
+
+        double used = fmax(series_at(cgroup_series(cgroup, METRIC_CPU_CORES), point), 0);
+        double held = fmax(series_at(cgroup_series(cgroup, METRIC_THROTTLED_CORES), point), 0);
+        double wanted = wanted_cores(used, held, cores);
+
+        if (wanted > 0 && 1 - used / wanted > worst.share)
+            worst = (struct stall){ 1 - used / wanted, wanted >= 0.9 * cores ? INFINITY : wanted };
+    }
+    return worst;
+}
+
+static void describe(struct inquiry *inquiry, const struct node *node, struct period period,
+                     struct finding *finding)
+{
+    const struct device *worst = busiest_device(node, METRIC_THROTTLED_CORES, period);
+    double held = series_mean(cgroup_series(worst, METRIC_THROTTLED_CORES), period);
+    double used = series_mean(cgroup_series(worst, METRIC_CPU_CORES), period);
+    double wanted =
+        ceil(wanted_cores(used, held, (double)int_or(node->facts.cpu_count, INT32_MAX)) - 0.1);
+
+    wanted = fmax(wanted, 1);
+    finding->title = SAY(inquiry, "A CPU quota held the job back on %.*s", STR_ARG(node->name));
+    finding->evidence =
+        SAY(inquiry,
+            "Cgroup %.*s may use %.2g cores, and ran out in %s of its periods for %s. It wanted "
+            "%.2g more.",
+            STR_ARG(worst->name), isnan(worst->cpu_limit_cores) ? used : worst->cpu_limit_cores,
+            human_percent(series_mean(cgroup_series(worst, METRIC_THROTTLED_PERIODS), period)).text,
+            human_seconds(period_seconds(period)).text, held);
+    finding->advice = SAY(
+        inquiry,
+        "Raise the quota to %.0f core%s: the container's CPU limit, or cpu.max=\"%.0f 100000\".",
+        wanted, plural((int64_t)wanted), wanted * 100000);
+    if (inquiry->schedule &&
+        str_starts_with(setting_find(&inquiry->schedule->app->settings, "spark.master"), "k8s"))
+        finding->advice = SAY(inquiry, "Set spark.kubernetes.executor.limit.cores=%.0f.", wanted);
+}
+
+void rule_cpu_throttled(struct inquiry *inquiry)
+{
+    trouble_price(inquiry, &(struct trouble){ measure, describe });
+}

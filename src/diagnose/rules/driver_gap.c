@@ -1,0 +1,191 @@
+/* The executors wait while only the driver works, for longer than planning and start-up take. */
+#include "diagnose/hot_code.h"
+#include "diagnose/place.h"
+#include "diagnose/replay/capacity.h"
+#include "diagnose/rules.h"
+#include "diagnose/settings.h"
+
+/* What is ordinary. The first queries also load and compile the SQL engine. */
+static const double BETWEEN_JOBS_MS = 200, AROUND_QUERY_MS = 750, FIRST_QUERIES_MS = 2500;
+static const double SESSION_START_MS = 6000, START_UP_MS = 10000, SHUT_DOWN_MS = 3000;
+static const double LEAST_TOTAL_MS = 1500;
+enum { FIRST_QUERIES = 3 };
+
+struct gap {
+    double start_ms, end_ms;
+    const struct spark_stage *before, *after; /* NULL at the application's ends */
+};
+
+static struct gap gap_before(const struct schedule *schedule, size_t phase)
+{
+    const struct phase *next =
+        phase < schedule->phases.count ? &schedule->phases.items[phase] : NULL;
+    const struct phase *last = phase ? &schedule->phases.items[phase - 1] : NULL;
+
+    return (struct gap){
+        .start_ms = last ? last->end_ms : 0,
+        .end_ms = next ? next->start_ms : schedule->duration_ms,
+        .before =
+            last ? schedule->steps.items[last->first_step + last->step_count - 1].stage : NULL,
+        .after = next ? schedule->steps.items[next->first_step].stage : NULL,
+    };
+}
+
+/* A machine that is slow to bring up the executors is as slow over the rest of the start. */
+static double start_up_ms(const struct schedule *schedule, double first_job_ms)
+{
+    size_t changes = capacity_next_change(&schedule->capacity, first_job_ms);
+    double ready_ms = changes ? schedule->capacity.items[changes - 1].time_ms : first_job_ms;
+
+    return ready_ms + fmax(ready_ms, START_UP_MS);
+}
+
+static double ordinary_ms(const struct schedule *schedule, const struct gap *gap,
+                          size_t queries_seen)
+{
+    if (!gap->before)
+        return start_up_ms(schedule, gap->end_ms);
+    if (place_is_streaming(schedule->app, gap->before))
+        return INFINITY; /* it waits for the next trigger */
+    if (!gap->after)
+        return schedule->app->end_ms == INT_NULL ? INFINITY : SHUT_DOWN_MS;
+    if (gap->after->attempt > 0)
+        return INFINITY; /* the pause before a retry belongs to the failure */
+    if (gap->after->query_id == INT_NULL && gap->before->query_id == INT_NULL)
+        return BETWEEN_JOBS_MS;
+    if (!queries_seen)
+        return SESSION_START_MS;
+    return queries_seen <= FIRST_QUERIES ? FIRST_QUERIES_MS : AROUND_QUERY_MS;
+}
+
+static bool is_interactive(const struct spark_app *app)
+{
+    return str_contains_any_case(app->name, "shell") || str_contains_any_case(app->name, "livy") ||
+           str_contains_any_case(app->name, "zeppelin") || str_contains(app->name, "Thrift");
+}
+
+/* The query that was open for most of the gap: the driver was planning or committing it. */
+static const struct spark_query *open_query(const struct schedule *schedule, const struct gap *gap)
+{
+    double middle_ms = (gap->start_ms + gap->end_ms) / 2;
+
+    ARRAY_EACH(query, &schedule->app->queries)
+        if (query->start_ms != INT_NULL && query->end_ms != INT_NULL &&
+            schedule_time(schedule, query->start_ms) < middle_ms &&
+            schedule_time(schedule, query->end_ms) > middle_ms)
+            return query;
+    return NULL;
+}
+
+static struct str advise(struct inquiry *inquiry, const struct gap *gap,
+                         const struct spark_query *query)
+{
+    const struct spark_app *app = inquiry->schedule->app;
+    bool wrote = gap->before && gap->before->totals.sum[TASK_OUTPUT_BYTES] > 0;
+    double collected = gap->before ? (double)gap->before->totals.sum[TASK_RESULT_BYTES] : 0;
+    struct str advice;
+
+    if (query && wrote && query->id == gap->before->query_id)
+        advice = SAY(inquiry, "The driver was committing the output. Write fewer files, or use a "
+                              "committer or table format that does not rename them.");
+    else if (query)
+        advice = SAY(inquiry,
+                     "The driver was working on query %lld: planning, listing files, calling "
+                     "the catalog or building a broadcast. Prune partitions, and cut long plans "
+                     "with checkpoint().",
+                     (long long)query->id);
+    else if (is_interactive(app))
+        advice =
+            SAY(inquiry, "If the session was waiting for its user, only the cores were wasted. "
+                         "Otherwise move the driver's work into tasks.");
+    else if (collected > 16 * MIB)
+        advice = SAY(inquiry, "The driver had just collected %s. Process it in tasks instead.",
+                     human_bytes(collected).text);
+    else
+        advice = SAY(inquiry, "Look at what the driver's code does there. Move that work into "
+                              "tasks, or run it in a thread beside the jobs.");
+    if (!spark_is_local(app) && !spark_allocates_dynamically(app) && !app->is_databricks &&
+        gap->end_ms - gap->start_ms > 60000)
+        inquiry_append(inquiry, &advice,
+                       " spark.dynamicAllocation.enabled=true would release the "
+                       "executors meanwhile.");
+    return advice;
+}
+
+static void add_neighbour(struct inquiry *inquiry, struct str *where, const char *side,
+                          const struct spark_stage *stage)
+{
+    if (!stage)
+        return;
+
+    struct str code = place_in_code(inquiry->scratch, inquiry->schedule->app, stage);
+
+    inquiry_append(inquiry, where, ", %s stage %lld", side, (long long)stage->id);
+    if (code.size)
+        inquiry_append(inquiry, where, " (%s)", code.data);
+}
+
+static void describe(struct inquiry *inquiry, const struct gap *longest, int64_t count,
+                     double total_ms, struct finding *finding)
+{
+    const struct schedule *schedule = inquiry->schedule;
+    const struct spark_query *query = open_query(schedule, longest);
+    struct period period = inquiry_period(inquiry, longest->start_ms, longest->end_ms);
+    struct str method = hot_driver_method(inquiry, period);
+
+    finding_set_period(finding, period);
+    finding->query = query ? query->id : INT_NULL;
+    finding->title = SAY(inquiry, "The executors waited for the driver");
+    finding->where = STR("the driver");
+    add_neighbour(inquiry, &finding->where, "after", longest->before);
+    add_neighbour(inquiry, &finding->where, "before", longest->after);
+    finding->evidence =
+        SAY(inquiry, "No task ran for %s, from %s after the start",
+            human_ms(longest->end_ms - longest->start_ms).text, human_ms(longest->start_ms).text);
+    if (count > 1)
+        inquiry_append(inquiry, &finding->evidence,
+                       ". That is the longest of %s gaps, of %s in all",
+                       human_count((double)count).text, human_ms(total_ms).text);
+    inquiry_append(inquiry, &finding->evidence, ".");
+    if (method.data)
+        inquiry_append(inquiry, &finding->evidence, " The driver was mostly in %.*s.",
+                       STR_ARG(method));
+    finding->advice = advise(inquiry, longest, query);
+}
+
+void rule_driver_gap(struct inquiry *inquiry)
+{
+    const struct schedule *schedule = inquiry->schedule;
+    struct gap longest = { 0 };
+    double excess_ms = 0, most_excess_ms = 0, total_ms = 0;
+    int64_t count = 0, last_query = INT_NULL;
+    size_t queries_seen = 0;
+
+    if (schedule->app->is_compacted || !schedule->phases.count)
+        return;
+    for (size_t phase = 0; phase <= schedule->phases.count; phase++) {
+        struct gap gap = gap_before(schedule, phase);
+        double gap_ms = gap.end_ms - gap.start_ms;
+        double over_ms = gap_ms - ordinary_ms(schedule, &gap, queries_seen);
+
+        if (gap.after && gap.after->query_id != INT_NULL && gap.after->query_id != last_query) {
+            last_query = gap.after->query_id;
+            queries_seen++;
+        }
+        if (over_ms <= 0)
+            continue;
+        count++;
+        total_ms += gap_ms;
+        excess_ms += over_ms;
+        if (over_ms > most_excess_ms) {
+            most_excess_ms = over_ms;
+            longest = gap;
+        }
+    }
+    /* Trouble on the driver's node stretched these gaps as much as its other time. */
+    excess_ms *=
+        1 -
+        fmin(share_of(inquiry->explained_driver_ms, schedule->duration_ms - schedule->busy_ms), 1);
+    if (excess_ms >= LEAST_TOTAL_MS && inquiry_matters(inquiry, excess_ms / 1000))
+        describe(inquiry, &longest, count, total_ms, inquiry_add(inquiry, excess_ms / 1000));
+}

@@ -1,0 +1,174 @@
+/* Executors die: their work is redone, and their slots are missed until they are replaced. */
+#include "diagnose/place.h"
+#include "diagnose/replay/capacity.h"
+#include "diagnose/retries.h"
+#include "diagnose/rules.h"
+#include "diagnose/settings.h"
+#include "diagnose/trouble.h"
+#include "spark/failures.h"
+
+enum { REASON_LIMIT = 160 };
+static const double LOOK_BACK_MS = 15000, FULL_SHARE = 0.9, HIGH_PRESSURE_PERCENT = 10;
+
+struct losses {
+    bool *lost, *replacements; /* by executor */
+    int64_t count, replaced;
+    const struct spark_executor *first;
+};
+
+static struct losses find_losses(struct inquiry *inquiry)
+{
+    const struct schedule *schedule = inquiry->schedule;
+    const struct spark_app *app = schedule->app;
+    size_t count = app->executors.count;
+    struct losses losses = { .lost = ARENA_ARRAY(inquiry->scratch, bool, count),
+                             .replacements = ARENA_ARRAY(inquiry->scratch, bool, count) };
+    double last_work_ms =
+        schedule->phases.count ? schedule->phases.items[schedule->phases.count - 1].end_ms : 0;
+
+    ARRAY_EACH(task, &app->notable_tasks)
+        losses.lost[task->executor] |= task->outcome == TASK_EXECUTOR_LOST;
+    for (size_t i = 0; i < count; i++) {
+        const struct spark_executor *executor = &app->executors.items[i];
+
+        losses.lost[i] |= spark_executor_was_lost(executor) && executor->removed_ms != INT_NULL &&
+                          schedule_time(schedule, executor->removed_ms) < last_work_ms;
+        losses.count += losses.lost[i];
+        if (losses.lost[i] && (!losses.first || int_or(executor->removed_ms, INT64_MAX) <
+                                                    int_or(losses.first->removed_ms, INT64_MAX)))
+            losses.first = executor;
+    }
+    for (size_t i = 0; losses.first && i < count && losses.replaced < losses.count; i++) {
+        losses.replacements[i] =
+            app->executors.items[i].added_ms > int_or(losses.first->removed_ms, INT64_MAX);
+        losses.replaced += losses.replacements[i];
+    }
+    return losses;
+}
+
+/* Adds what the node says of its memory just before the loss. True when that was short. */
+static bool blame_memory(struct inquiry *inquiry, const struct spark_executor *executor,
+                         struct str *evidence)
+{
+    const struct node *node = node_of_host(inquiry, executor->host);
+
+    if (!node || executor->removed_ms == INT_NULL)
+        return false;
+
+    double lost_ms = schedule_time(inquiry->schedule, executor->removed_ms);
+    struct period before = inquiry_period(inquiry, lost_ms - LOOK_BACK_MS, lost_ms + 1000);
+    double used = series_peak(node_series(node, METRIC_MEMORY_PERCENT), before);
+    double pressure = series_peak(node_series(node, METRIC_PRESSURE_MEMORY), before);
+    size_t size = evidence->size;
+
+    if (series_total(node_series(node, METRIC_OOM_KILLS), before) > 0)
+        inquiry_append(inquiry, evidence,
+                       " The kernel on %.*s killed a process for memory just then.",
+                       STR_ARG(node->name));
+    ARRAY_EACH(device, &node->devices) {
+        double peak = series_peak(series_find(&device->series, METRIC_MEMORY_USED), before);
+
+        if (device->kind == DEVICE_CGROUP && device->memory_limit_bytes > 0 &&
+            peak > FULL_SHARE * (double)device->memory_limit_bytes)
+            inquiry_append(inquiry, evidence, " Cgroup %.*s had used %s of its %s.",
+                           STR_ARG(device->name), human_bytes(peak).text,
+                           human_bytes((double)device->memory_limit_bytes).text);
+    }
+    if (used > 100 * FULL_SHARE)
+        inquiry_append(inquiry, evidence, " The node's memory was %s full.",
+                       human_percent(used).text);
+    if (pressure > HIGH_PRESSURE_PERCENT)
+        inquiry_append(inquiry, evidence, " Its threads waited for memory %s of the time.",
+                       human_percent(pressure).text);
+    return evidence->size > size;
+}
+
+static struct str advise(struct inquiry *inquiry, struct str reason, bool memory_was_short)
+{
+    const struct spark_app *app = inquiry->schedule->app;
+    struct stage_settings settings = settings_of(app, NULL);
+    struct heap_setting heap = settings_heap(app);
+    const char *overhead_name = spark_is_at_least(app, 2, 3) ? "spark.executor.memoryOverhead"
+                                                             : "spark.yarn.executor.memoryOverhead";
+    double overhead =
+        settings_mebibytes(settings, overhead_name, fmax(heap.bytes / 10, 384.0 * MIB));
+    struct str advice;
+
+    if (str_contains(reason, "code 52") || str_contains(reason, "OutOfMemory"))
+        advice = SAY(inquiry, "Its heap ran out: set %s=%s.", heap.name,
+                     setting_size(2 * heap.bytes).text);
+    else if (memory_was_short || str_contains_any_case(reason, "memory") ||
+             str_contains(reason, "OOM"))
+        advice = SAY(inquiry,
+                     "It ran out of memory outside the heap. Set %s=%s, or run fewer "
+                     "executors on a node.",
+                     overhead_name, setting_size(2 * overhead).text);
+    else if (str_contains(reason, "137"))
+        advice = SAY(inquiry,
+                     "Code 137 is SIGKILL, most often for using too much memory. If the "
+                     "node's kernel log confirms that, set %s=%s.",
+                     overhead_name, setting_size(2 * overhead).text);
+    else if (str_contains_any_case(reason, "heartbeat"))
+        advice = SAY(inquiry, "It stopped answering, most often in a long collection: set %s=%s.",
+                     heap.name, setting_size(2 * heap.bytes).text);
+    else if (str_contains_any_case(reason, "preempt") && spark_is_at_least(app, 3, 1) &&
+             !settings_flag(settings, "spark.decommission.enabled", false))
+        advice = SAY(inquiry, "Let Spark move its data first: set spark.decommission.enabled=true "
+                              "and spark.storage.decommission.enabled=true.");
+    else
+        advice = SAY(inquiry, "The end of that executor's own log says why it stopped.");
+    if (!settings_flag(settings, "spark.shuffle.service.enabled", false) &&
+        !str_starts_with(settings_text(settings, "spark.master"), "k8s"))
+        inquiry_append(
+            inquiry, &advice,
+            " With spark.shuffle.service.enabled=true, shuffle data outlives an executor.");
+    return advice;
+}
+
+static void describe(struct inquiry *inquiry, const struct losses *losses, double redone_ms,
+                     struct finding *finding)
+{
+    const struct spark_executor *first = losses->first;
+
+    finding->executor = str_copy(inquiry->arena, first->id);
+    finding->node = str_copy(inquiry->arena, first->host);
+    finding->title = losses->count == 1
+                         ? SAY(inquiry, "Executor %.*s was lost", STR_ARG(first->id))
+                         : SAY(inquiry, "%lld executors were lost", (long long)losses->count);
+    finding->evidence =
+        SAY(inquiry, "Executor %.*s on %.*s went", STR_ARG(first->id), STR_ARG(first->host));
+    if (first->removed_ms != INT_NULL) {
+        finding->start_ms = first->removed_ms;
+        finding->end_ms = MAX(finding->end_ms, first->removed_ms);
+        inquiry_append(inquiry, &finding->evidence, " after %s (%s)",
+                       human_ms(schedule_time(inquiry->schedule, first->removed_ms)).text,
+                       brief_text(inquiry->scratch, first->removed_reason, REASON_LIMIT).data);
+    }
+    inquiry_append(inquiry, &finding->evidence, ". %s of task time was lost or redone.%s",
+                   human_ms(fmax(redone_ms, 0)).text,
+                   losses->replaced ? "" : " No executor took its place.");
+
+    bool memory_was_short = blame_memory(inquiry, first, &finding->evidence);
+
+    finding->advice = advise(inquiry, first->removed_reason, memory_was_short);
+}
+
+void rule_executor_lost(struct inquiry *inquiry)
+{
+    struct losses losses = find_losses(inquiry);
+    struct remedy remedy = { 0 };
+
+    if (!losses.count)
+        return;
+
+    struct capacity kept = capacity_of(inquiry->scratch, inquiry->schedule, losses.lost);
+
+    remedy.scenario.capacity = &kept;
+    remedy_undo_losses(inquiry, &remedy, losses.replacements);
+
+    struct finding *finding =
+        inquiry_add(inquiry, replay_saving_ms(inquiry->schedule, &remedy.scenario) / 1000);
+
+    remedy_locate(inquiry, &remedy, finding);
+    describe(inquiry, &losses, remedy.cut_ms, finding);
+}

@@ -1,0 +1,92 @@
+/* The garbage collector stops the tasks for more than its usual share of their time. */
+#include "diagnose/hot_code.h"
+#include "diagnose/remedy.h"
+#include "diagnose/rules.h"
+#include "diagnose/settings.h"
+
+/* Of run time: where trouble begins, and what a roomy heap still spends. */
+static const double HIGH_SHARE = 0.1, USUAL_SHARE = 0.03;
+
+/* The collector's work falls about as the free heap grows. */
+static double advised_heap(double heap_bytes, double gc_share)
+{
+    return heap_bytes * (gc_share > 0.4 ? 4 : 2);
+}
+
+static double excess_gc_ms(const struct piece *piece, const void *unused)
+{
+    const struct spark_task *task = piece->task;
+    double gc_ms = MIN(task->gc_ms, task->run_ms);
+
+    (void)unused;
+    return fmax(gc_ms - USUAL_SHARE * (task->run_ms - gc_ms), 0) * piece_left_share(piece);
+}
+
+static void treat(struct inquiry *inquiry, struct remedy *remedy, struct step *step)
+{
+    if (step_total(step, TASK_GC_MS) > HIGH_SHARE * step_total(step, TASK_RUN_MS))
+        remedy_cut(inquiry, remedy, step, excess_gc_ms, NULL);
+}
+
+static void describe(struct inquiry *inquiry, const struct remedy *remedy, struct finding *finding)
+{
+    const struct spark_app *app = inquiry->schedule->app;
+    struct heap_setting heap = settings_heap(app);
+    double gc_ms = step_total(remedy->worst, TASK_GC_MS);
+    double run_ms = step_total(remedy->worst, TASK_RUN_MS);
+
+    finding->title = SAY(inquiry, "Garbage collection in %s", remedy_stages(inquiry, remedy).data);
+    finding->evidence = SAY(inquiry,
+                            "The collector paused the tasks of stage %lld for %s of their %s (%s). "
+                            "A heap of %s serves %.0f task%s at a time.",
+                            (long long)finding->stage, human_ms(gc_ms).text, human_ms(run_ms).text,
+                            human_share(gc_ms, run_ms).text, human_bytes(heap.bytes).text,
+                            heap.slots, plural((int64_t)heap.slots));
+    finding->advice = SAY(inquiry, "Set %s=%s", heap.name,
+                          setting_size(advised_heap(heap.bytes, share_of(gc_ms, run_ms))).text);
+    if (heap.slots > 2 && !spark_is_local(app))
+        inquiry_append(inquiry, &finding->advice,
+                       ", or spark.executor.cores=%.0f on more executors", ceil(heap.slots / 2));
+    inquiry_append(inquiry, &finding->advice,
+                   ". Keep fewer objects alive: stream through each partition instead of "
+                   "collecting it, and cache in serialised form.");
+}
+
+/* Without Spark, the JVM agent's pauses tell the same. JVMs side by side pause side by side. */
+static void examine_jvms(struct inquiry *inquiry)
+{
+    const struct sampled_process *worst = NULL;
+
+    ARRAY_EACH(process, &inquiry->profile->stacks->processes)
+        if (process->jvm && (!worst || process->jvm->gc_ns > worst->jvm->gc_ns))
+            worst = process;
+    if (!worst)
+        return;
+
+    double gc_seconds = (double)worst->jvm->gc_ns / NS_PER_SECOND;
+    double seconds = gc_seconds - USUAL_SHARE * inquiry->seconds;
+    double heap_bytes = (double)MAX(worst->jvm->max_heap_bytes, worst->jvm->peak_heap_bytes);
+
+    if (gc_seconds < HIGH_SHARE * inquiry->seconds || !inquiry_matters(inquiry, seconds))
+        return;
+
+    struct finding *finding = inquiry_add(inquiry, seconds);
+
+    finding_set_process(inquiry, finding, worst);
+    finding->title = SAY(inquiry, "Garbage collection in %.*s", STR_ARG(worst->name));
+    finding->evidence =
+        SAY(inquiry, "%s pauses took %s. The heap peaked at %s of %s.",
+            human_count((double)worst->jvm->gc_count).text, human_seconds(gc_seconds).text,
+            human_bytes((double)worst->jvm->peak_heap_bytes).text, human_bytes(heap_bytes).text);
+    finding->advice =
+        SAY(inquiry, "Run it with -Xmx%s, or keep fewer objects alive.",
+            setting_size(advised_heap(heap_bytes, share_of(gc_seconds, inquiry->seconds))).text);
+}
+
+void rule_gc(struct inquiry *inquiry)
+{
+    if (inquiry->schedule)
+        treat_steps(inquiry, &(struct treatment){ false, treat, describe });
+    else if (inquiry->profile->stacks)
+        examine_jvms(inquiry);
+}

@@ -1,0 +1,145 @@
+/* Slots stand idle: a stage has too few tasks, or its tasks wait for a slot near their data. */
+#include "diagnose/place.h"
+#include "diagnose/remedy.h"
+#include "diagnose/rules.h"
+#include "diagnose/settings.h"
+
+static const double MOST_USED_SHARE = 0.75;
+/* Of a task's time, what more tasks would each pay again: more so in a new JVM. */
+static const double FIXED_MS = 100, COLD_FIXED_MS = 1500, LEAST_WORK_MS = 400;
+/* Spark holds a task back for 3 s, by default, in the hope of a slot near its data. */
+static const double LEAST_DELAY_MS = 2500;
+
+static double divisible_ms(const struct piece *piece)
+{
+    double fixed_ms = piece->cohort == COHORT_COLD ? COLD_FIXED_MS : FIXED_MS;
+
+    return fmax(fmin(piece->left_ms, piece->task->run_ms) - fixed_ms, 0);
+}
+
+static void treat_few_tasks(struct inquiry *inquiry, struct remedy *remedy, struct step *step)
+{
+    double slots = (double)step->slots, work_ms = 0, floor_ms = 0;
+
+    if ((double)MAX(step->stage->planned_tasks, (int64_t)step->pieces.count) >
+            MOST_USED_SHARE * slots ||
+        step->stage->attempt > 0)
+        return;
+    ARRAY_EACH(piece, &step->pieces) {
+        work_ms += divisible_ms(piece);
+        floor_ms = fmax(floor_ms, piece->ms - divisible_ms(piece));
+    }
+    if (work_ms < LEAST_WORK_MS * (double)step->pieces.count)
+        return;
+
+    /* Tasks shorter than their fixed cost gain nothing, on however many slots. */
+    double count = clamp(floor(work_ms / FIXED_MS), 1, slots);
+
+    scenario_spread(inquiry->scratch, &remedy->scenario, inquiry->schedule, step,
+                    work_ms + count * floor_ms, (size_t)count);
+    remedy_count_edit(remedy, step);
+}
+
+static struct str advise(struct inquiry *inquiry, const struct step *step)
+{
+    struct stage_settings settings = settings_of(inquiry->schedule->app, step->stage);
+    const struct plan_node *node = place_main_operator(settings.app, step->stage);
+    double slots = (double)step->slots, tasks = (double)step->pieces.count;
+    double read = step_total(step, TASK_INPUT_BYTES);
+    double shuffled = step_total(step, TASK_SHUFFLE_READ_BYTES);
+
+    if (stage_has_operator(step->stage, "oalesce") && !stage_has_operator(step->stage, "Gpu"))
+        return SAY(inquiry,
+                   "coalesce(%.0f) also narrows the work before it. Call repartition(%.0f) "
+                   "instead, so that the work runs on all %.0f slots.",
+                   tasks, tasks, slots);
+    if (node && tasks == 1 && str_contains(node->name, "Window"))
+        return SAY(inquiry, "A window without PARTITION BY runs in one task. Partition it.");
+    if (node && str_contains(node->name, "JDBC"))
+        return SAY(inquiry, "Read with partitionColumn, its bounds and numPartitions=%.0f.", slots);
+    if (stage_is_adaptive(step->stage) && spark_is_at_least(settings.app, 3, 2))
+        return SAY(inquiry,
+                   "Adaptive execution merged the partitions by size, but these bytes are costly. "
+                   "Set spark.sql.adaptive.coalescePartitions.minPartitionSize=%.0fk, or "
+                   "repartition(%.0f).",
+                   clamp(shuffled / slots / KIB, 1, 512), slots);
+    if (settings.query && shuffled > read &&
+        tasks == settings_number(settings, "spark.sql.shuffle.partitions", 200))
+        return SAY(inquiry, "Set spark.sql.shuffle.partitions=%.0f.", 2 * slots);
+    if (settings.query && read > fmax(shuffled, slots * MIB))
+        return SAY(inquiry,
+                   "Set spark.sql.files.maxPartitionBytes=%s. If the files cannot be split (gzip, "
+                   "one row group), store more of them, or repartition(%.0f) after reading.",
+                   setting_size(read / slots).text, slots);
+    return SAY(inquiry,
+               "Give the stage at least %.0f partitions: ask for them where the data is made, or "
+               "call repartition(%.0f).",
+               slots, slots);
+}
+
+static void describe_few_tasks(struct inquiry *inquiry, const struct remedy *remedy,
+                               struct finding *finding)
+{
+    const struct step *step = remedy->worst;
+    int64_t tasks = (int64_t)step->pieces.count;
+
+    finding->title = SAY(inquiry, "Too few tasks in %s", remedy_stages(inquiry, remedy).data);
+    finding->evidence = SAY(
+        inquiry, "Stage %lld took %s with %lld task%s, and had nothing for %lld of %lld slots.",
+        (long long)finding->stage, human_ms(step->end_ms - step->start_ms).text, (long long)tasks,
+        plural(tasks), (long long)(step->slots - tasks), (long long)step->slots);
+    finding->advice = advise(inquiry, step);
+}
+
+/* Only a stage that ran alone and to its end shows plainly that its tasks were held back. */
+static void treat_held_tasks(struct inquiry *inquiry, struct remedy *remedy, struct step *step)
+{
+    const struct phase *phase = &inquiry->schedule->phases.items[step->phase];
+    double delay_ms = phase_delay_ms(phase), tasks = (double)step->pieces.count;
+
+    if (phase->step_count > 1 || delay_ms < LEAST_DELAY_MS || step->stage->failure.data ||
+        tasks < (double)step->stage->planned_tasks || step->stage->complete_ms == INT_NULL ||
+        step_left_ms(step) < 0.9 * step_total(step, TASK_DURATION_MS) ||
+        spark_is_local(inquiry->schedule->app))
+        return;
+
+    float *ms = scenario_edit(inquiry->scratch, &remedy->scenario, inquiry->schedule, step,
+                              step->pieces.count)
+                    ->ms;
+
+    ARRAY_EACH(piece, &step->pieces)
+        *ms++ = piece->ms;
+    remedy_count_edit(remedy, step);
+    remedy->gain_ms = remedy->worst_gain_ms = delay_ms;
+    remedy->scenario.without_delays = true;
+}
+
+static void describe_held_tasks(struct inquiry *inquiry, const struct remedy *remedy,
+                                struct finding *finding)
+{
+    const struct step *step = remedy->worst;
+    const struct phase *phase = &inquiry->schedule->phases.items[step->phase];
+    struct str wait =
+        settings_text(settings_of(inquiry->schedule->app, NULL), "spark.locality.wait");
+
+    finding->title =
+        SAY(inquiry, "Tasks waited beside free slots in %s", remedy_stages(inquiry, remedy).data);
+    finding->evidence =
+        SAY(inquiry, "Stage %lld took %s, though its %s tasks fit on the %lld slots in %s.",
+            (long long)finding->stage, human_ms(step->end_ms - step->start_ms).text,
+            human_count((double)step->pieces.count).text, (long long)step->slots,
+            human_ms(phase->replayed_ms).text);
+    finding->advice =
+        str_starts_with(wait, "0")
+            ? SAY(inquiry, "The driver was slow to hand them out. Give it more cores and memory, "
+                           "and broadcast any large object that the tasks' code refers to.")
+            : SAY(inquiry, "Spark holds tasks for an executor near their data: set "
+                           "spark.locality.wait=0s. If that changes nothing, the driver is too "
+                           "busy to hand them out.");
+}
+
+void rule_idle_cores(struct inquiry *inquiry)
+{
+    treat_steps(inquiry, &(struct treatment){ true, treat_few_tasks, describe_few_tasks });
+    treat_steps(inquiry, &(struct treatment){ false, treat_held_tasks, describe_held_tasks });
+}

@@ -1,0 +1,175 @@
+/* Some ranks compute for longer than the rest, which wait for them in MPI. */
+#include "craypat/report.h"
+#include "diagnose/rules.h"
+#include "model/traffic.h"
+
+static const double LEAST_RATIO = 1.1;
+
+static double seconds_in_mpi(const struct mpi_rank *rank)
+{
+    return (double)(MIN(rank->mpi_ns, rank->elapsed_ns)) / NS_PER_SECOND;
+}
+
+/* File I/O is a rank's own work, though MPI does it. */
+static double seconds_working(const struct mpi_rank *rank)
+{
+    return ((double)rank->elapsed_ns + (double)mpi_rank_time_in(rank, MPI_CALL_FILE)) /
+               NS_PER_SECOND -
+           seconds_in_mpi(rank);
+}
+
+struct balance {
+    const struct mpi_rank *slowest;
+    const struct mpi_rank *idlest;
+    double mean_working, mean_waiting;
+    size_t ranks;
+};
+
+static struct balance balance_of(const struct traffic *traffic)
+{
+    struct balance balance = { 0 };
+
+    ARRAY_EACH(rank, &traffic->ranks) {
+        if (rank->elapsed_ns == INT_NULL || rank->mpi_ns == INT_NULL)
+            continue;
+        balance.ranks++;
+        balance.mean_working += seconds_working(rank);
+        balance.mean_waiting += seconds_in_mpi(rank);
+        if (!balance.slowest || seconds_working(rank) > seconds_working(balance.slowest))
+            balance.slowest = rank;
+        if (!balance.idlest || rank->mpi_ns > balance.idlest->mpi_ns)
+            balance.idlest = rank;
+    }
+    balance.mean_working = share_of(balance.mean_working, (double)balance.ranks);
+    balance.mean_waiting = share_of(balance.mean_waiting, (double)balance.ranks);
+    return balance;
+}
+
+/* Whether the ranks that are slow are just those of the slowest's node, and several. */
+static bool whole_node_is_slow(const struct traffic *traffic, const struct balance *balance)
+{
+    double line = (seconds_working(balance->slowest) + balance->mean_working) / 2;
+    size_t on_node = 0;
+
+    ARRAY_EACH(rank, &traffic->ranks) {
+        bool is_neighbour = str_equals(rank->node, balance->slowest->node);
+
+        if (rank->elapsed_ns != INT_NULL && is_neighbour != (seconds_working(rank) > line))
+            return false;
+        on_node += is_neighbour;
+    }
+    return on_node > 1 && on_node < balance->ranks;
+}
+
+/* Waiting for a rank whose node is in trouble belongs to that trouble. Gives the seconds it owns.
+ */
+static double pass_to_node_findings(struct inquiry *inquiry, const struct balance *balance,
+                                    int64_t rank)
+{
+    double seconds = 0;
+
+    ARRAY_EACH(finding, &inquiry->findings) {
+        if (!finding->node.data || !str_equals(finding->node, balance->slowest->node))
+            continue;
+        seconds += finding->seconds_lost;
+        finding->rank = rank;
+        inquiry_append(
+            inquiry, &finding->evidence,
+            " Rank %lld ran there and was the slowest; ranks waited %s in MPI on average.",
+            (long long)rank, human_seconds(balance->mean_waiting).text);
+    }
+    return seconds;
+}
+
+static void examine_ranks(struct inquiry *inquiry, const struct traffic *traffic)
+{
+    struct balance balance = balance_of(traffic);
+
+    if (balance.ranks < 2 || seconds_working(balance.slowest) < LEAST_RATIO * balance.mean_working)
+        return;
+
+    const struct mpi_rank *slowest = balance.slowest;
+    long long rank = slowest - traffic->ranks.items;
+    double seconds = seconds_working(slowest) - balance.mean_working;
+    double explained = pass_to_node_findings(inquiry, &balance, rank);
+
+    /* The node's trouble took its share of the slow rank's excess, whatever made the excess. */
+    seconds *=
+        1 -
+        fmin(share_of(explained, seconds_working(slowest) - seconds_working(balance.idlest)), 1);
+    if (!inquiry_matters(inquiry, seconds))
+        return;
+
+    struct finding *finding = inquiry_add(inquiry, seconds);
+    struct str node = str_or(slowest->node, slowest->host);
+
+    finding->rank = rank;
+    finding->node = node;
+    finding->pid = slowest->pid;
+    finding_set_period(finding, (struct period){ slowest->start_ns, slowest->end_ns });
+    finding->title = SAY(inquiry, "The other ranks waited for rank %lld", rank);
+    finding->where = SAY(inquiry, "rank %lld on %.*s", rank, STR_ARG(node));
+    finding->evidence = SAY(
+        inquiry,
+        "Rank %lld worked for %s, against a mean of %s over %s ranks. They spent %s each in MPI",
+        rank, human_seconds(seconds_working(slowest)).text,
+        human_seconds(balance.mean_working).text, human_count((double)balance.ranks).text,
+        human_seconds(balance.mean_waiting).text);
+    if (balance.idlest->calls.count)
+        inquiry_append(inquiry, &finding->evidence, ", most of all in %.*s",
+                       STR_ARG(balance.idlest->calls.items[0].name));
+    inquiry_append(inquiry, &finding->evidence, ".");
+    finding->advice =
+        whole_node_is_slow(traffic, &balance)
+            ? SAY(inquiry,
+                  "Just the ranks on %.*s are slow. Check that node and how its ranks are bound to "
+                  "cores, "
+                  "or leave it out. If the slowness stays with the ranks, share out their work.",
+                  STR_ARG(node))
+            : SAY(inquiry, "Move %s of rank %lld's work to the others.",
+                  human_share(seconds_working(slowest) - balance.mean_working,
+                              seconds_working(slowest))
+                      .text,
+                  rank);
+}
+
+/* CrayPat gives, for the user's functions together, the slowest rank's time less the mean. */
+static void examine_report(struct inquiry *inquiry, const struct cray_report *report)
+{
+    struct cray_function_list functions = cray_functions(inquiry->scratch, report);
+    const struct cray_function *worst = NULL;
+    double sync = 0, seconds = 0;
+
+    ARRAY_EACH(function, &functions) {
+        if (!function->name.data) {
+            sync += str_starts_with(function->group, "MPI") ? fmax(function->seconds, 0) : 0;
+        } else if (str_is(function->group, "USER") && function->imbalance_seconds > seconds) {
+            worst = function;
+            seconds = function->imbalance_seconds;
+        }
+    }
+    seconds = fmin(seconds, sync); /* nothing is lost unless the others wait */
+    if (!worst || !inquiry_matters(inquiry, seconds))
+        return;
+
+    struct finding *finding = inquiry_add(inquiry, seconds);
+
+    finding->title = SAY(inquiry, "Ranks have uneven work in %.*s", STR_ARG(worst->name));
+    finding->where = SAY(inquiry, "%.*s, in %.*s", STR_ARG(worst->name), STR_ARG(report->name));
+    finding->evidence = SAY(
+        inquiry,
+        "The slowest rank spent %s longer there than the mean of %s. Ranks spent %s each in MPI.",
+        human_seconds(worst->imbalance_seconds).text, human_seconds(worst->seconds).text,
+        human_seconds(sync).text);
+    finding->advice =
+        SAY(inquiry,
+            "Share out that function's work evenly. `pat_report -O load_balance` names the ranks.");
+}
+
+void rule_mpi_imbalance(struct inquiry *inquiry)
+{
+    if (inquiry->profile->traffic)
+        examine_ranks(inquiry, inquiry->profile->traffic);
+    ARRAY_EACH(report, &inquiry->profile->cray_reports)
+        examine_report(inquiry, *report);
+}

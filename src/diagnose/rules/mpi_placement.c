@@ -1,0 +1,66 @@
+/* Ranks that talk much are on different nodes, and another order would bring them together. */
+#include "diagnose/rules.h"
+#include "placement/placement.h"
+
+static const double LEAST_GAIN = 0.1; /* of all traffic, what must move inside the nodes */
+/* What a byte costs through shared memory, as a share of its cost over the network. */
+static const double ON_NODE_COST = 0.1;
+
+static double cost(double on_node_share)
+{
+    return 1 - on_node_share + ON_NODE_COST * on_node_share;
+}
+
+/* The rank that waits least waits for no slower rank, so its time is that of the messages. */
+static double transfer_seconds(const struct traffic *traffic)
+{
+    double least = INFINITY;
+
+    for (size_t i = 0; i < traffic->ranks.count; i++) {
+        const struct mpi_rank *rank = &traffic->ranks.items[i];
+        double ns = (double)mpi_rank_time_in(rank, MPI_CALL_SEND) +
+                    (double)mpi_rank_time_in(rank, MPI_CALL_RECEIVE) +
+                    (double)mpi_rank_time_in(rank, MPI_CALL_WAIT) +
+                    (double)mpi_rank_time_in(rank, MPI_CALL_ONE_SIDED);
+
+        if (i < traffic->bytes.size && matrix_row_total(&traffic->bytes, i) > 0)
+            least = fmin(least, ns / NS_PER_SECOND);
+    }
+    return isfinite(least) ? least : 0;
+}
+
+void rule_mpi_placement(struct inquiry *inquiry)
+{
+    const struct traffic *traffic = inquiry->profile->traffic;
+
+    if (!traffic || !inquiry_matters(inquiry, transfer_seconds(traffic)))
+        return;
+
+    struct layout layout = layout_recorded(inquiry->scratch, traffic);
+
+    if (layout.node_count < 2 || layout.rank_count < traffic->bytes.size)
+        return;
+
+    struct placement better = placement_improve(inquiry->scratch, &traffic->bytes, &layout);
+    double transfer = transfer_seconds(traffic);
+    double seconds = transfer * (1 - cost(better.share_after) / cost(better.share_before));
+
+    if (!(better.share_after - better.share_before >= LEAST_GAIN) ||
+        !inquiry_matters(inquiry, seconds))
+        return;
+
+    struct finding *finding = inquiry_add(inquiry, seconds);
+
+    finding->title = SAY(inquiry, "Ranks that talk are on different nodes");
+    finding->where = SAY(inquiry, "%s ranks on %zu nodes",
+                         human_count((double)layout.rank_count).text, layout.node_count);
+    finding->evidence =
+        SAY(inquiry,
+            "%s of the %s sent stayed within a node; in a better order %s would. Every rank "
+            "spent at least %s on messages.",
+            human_percent(100 * better.share_before).text,
+            human_bytes(matrix_total(&traffic->bytes)).text,
+            human_percent(100 * better.share_after).text, human_seconds(transfer).text);
+    finding->advice = SAY(inquiry, "`flockprof place` on this recording writes that order, with "
+                                   "--format openmpi, slurm or cray.");
+}

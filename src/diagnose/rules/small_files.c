@@ -1,0 +1,149 @@
+/* Opening, listing and committing many small files costs more than their bytes. */
+#include "diagnose/place.h"
+#include "diagnose/remedy.h"
+#include "diagnose/rules.h"
+#include "diagnose/settings.h"
+#include "diagnose/task_overhead.h"
+
+static const double LEAST_FILES = 100, SMALL_BYTES = 4 * MIB, GOOD_BYTES = 128 * MIB;
+/* Opening a file costs what reading this much does: Spark's own spark.sql.files.openCostInBytes. */
+static const double OPEN_COST_BYTES = 4 * MIB;
+/* Even an object store takes no longer over one file, so any more is other work. */
+static const double MOST_MS_PER_FILE = 200;
+
+struct files {
+    double count, bytes;
+    bool written;
+    double scan_ms; /* 0 when the reader does not time itself */
+    const struct plan_node *node;
+};
+
+static double metric_total(const struct spark_app *app, const struct spark_query *query,
+                           const struct plan_node *node, const char *name)
+{
+    const struct plan_metric *metric = plan_find_metric(&query->plan, node, name);
+    struct value_summary values;
+
+    if (!metric || !spark_metric_values(app, query, metric->accumulator_id, &values))
+        return 0;
+    return (double)values.total / (str_is(metric->type, "nsTiming") ? 1e6 : 1);
+}
+
+static bool are_small(const struct files *files)
+{
+    return files->count >= LEAST_FILES && files->bytes < files->count * SMALL_BYTES;
+}
+
+static struct files files_of_query(const struct spark_app *app, const struct spark_query *query,
+                                   const struct step *step)
+{
+    double read = step_total(step, TASK_INPUT_BYTES), written = step_total(step, TASK_OUTPUT_BYTES);
+
+    ARRAY_EACH(node, &query->plan.nodes) {
+        struct files files = { .node = node };
+
+        if (written > 0 &&
+            (str_contains(node->name, "Insert") || str_contains(node->name, "Write"))) {
+            files.count = metric_total(app, query, node, "number of written files");
+            files.bytes = fmax(metric_total(app, query, node, "written output"), written);
+            files.written = true;
+        } else if (read > 0 && str_contains(node->name, "Scan")) {
+            files.count = metric_total(app, query, node, "number of files read") +
+                          metric_total(app, query, node, "number of files"); /* Spark 2 */
+            files.bytes = fmax(metric_total(app, query, node, "size of files read"), read);
+            files.scan_ms = metric_total(app, query, node, "scan time");
+        }
+        if (are_small(&files) &&
+            (files.written || place_runs_operator(app, query, node, step->stage->id)))
+            return files;
+    }
+    return (struct files){ 0 };
+}
+
+/* Hadoop's readers, which RDDs and Hive tables use, give each small file a task of its own. */
+static struct files files_of(const struct spark_app *app, const struct step *step)
+{
+    const struct spark_query *query = spark_find_query(app, step->stage->query_id);
+    struct files files = { (double)step->pieces.count, step_total(step, TASK_INPUT_BYTES) };
+
+    if (files.bytes > 0 && files.bytes < files.count * MIB && are_small(&files) &&
+        (stage_has_operator(step->stage, query ? "Scan hive" : "File")))
+        return files;
+    return query ? files_of_query(app, query, step) : (struct files){ 0 };
+}
+
+static bool lists_files(const struct spark_app *app, const struct step *step)
+{
+    const struct spark_job *job = spark_find_job(app, step->stage->job_id);
+
+    return job && str_starts_with(job->description, "Listing leaf files");
+}
+
+static double good_count(const struct files *files, const struct step *step)
+{
+    return fmax(ceil(files->bytes / GOOD_BYTES), fmin((double)step->slots, files->count / 16));
+}
+
+static void treat(struct inquiry *inquiry, struct remedy *remedy, struct step *step)
+{
+    const struct spark_app *app = inquiry->schedule->app;
+    struct files files = files_of(app, step);
+
+    if (lists_files(app, step) && (double)step->pieces.count >= LEAST_FILES) {
+        remedy_repartition(inquiry, remedy, step, step_left_ms(step), 1);
+        remedy->scenario.without_delays = true;
+    } else if (files.count && !files.node) {
+        struct task_overhead overhead = task_overhead_of(step);
+
+        remedy_merge_tasks(inquiry, remedy, step, &overhead);
+    } else if (files.count) {
+        double spare = files.count - good_count(&files, step), warm_ms = 0;
+        double share = spare * OPEN_COST_BYTES / (files.bytes + files.count * OPEN_COST_BYTES);
+
+        ARRAY_EACH(piece, &step->pieces)
+            warm_ms += fmax(piece->left_ms - piece->warm_up_ms, 0);
+        if (files.scan_ms > 0)
+            warm_ms = fmin(warm_ms, files.scan_ms + step_total(step, TASK_DURATION_MS) -
+                                        step_total(step, TASK_RUN_MS));
+        remedy_repartition(inquiry, remedy, step, fmin(share * warm_ms, spare * MOST_MS_PER_FILE),
+                           step->pieces.count);
+    }
+}
+
+static void describe(struct inquiry *inquiry, const struct remedy *remedy, struct finding *finding)
+{
+    const struct step *step = remedy->worst;
+    struct files files = files_of(inquiry->schedule->app, step);
+    struct human took = human_ms(step->end_ms - step->start_ms);
+
+    finding->title = SAY(inquiry, "Many small files in %s", remedy_stages(inquiry, remedy).data);
+    if (!files.count) {
+        finding->evidence =
+            SAY(inquiry, "Stage %lld took %s just to list %s paths.", (long long)finding->stage,
+                took.text, human_count((double)step->pieces.count).text);
+        finding->advice = SAY(inquiry, "Compact the input into fewer files and folders, or read it "
+                                       "as a table whose catalog knows its files.");
+        return;
+    }
+    finding->evidence =
+        SAY(inquiry, "Stage %lld took %s to %s %s files of %s on average.",
+            (long long)finding->stage, took.text, files.written ? "write" : "read",
+            human_count(files.count).text, human_bytes(files.bytes / files.count).text);
+    if (files.written)
+        finding->advice =
+            SAY(inquiry,
+                "Write about %.0f files: %s by the output's partition columns before "
+                "the write, or choose coarser ones.",
+                good_count(&files, step),
+                spark_is_at_least(inquiry->schedule->app, 3, 2) ? "repartition, or hint REBALANCE,"
+                                                                : "repartition");
+    else
+        finding->advice =
+            SAY(inquiry, "Compact the input into about %.0f files, in the job that writes it.",
+                good_count(&files, step));
+}
+
+void rule_small_files(struct inquiry *inquiry)
+{
+    treat_steps(inquiry, &(struct treatment){ false, treat, describe });
+}

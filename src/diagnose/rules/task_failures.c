@@ -1,0 +1,126 @@
+/* Tasks fail and run again. Always reported: a failure that cost nothing today may tomorrow. */
+#include "diagnose/place.h"
+#include "diagnose/remedy.h"
+#include "diagnose/retries.h"
+#include "diagnose/rules.h"
+#include "diagnose/settings.h"
+#include "spark/failures.h"
+
+enum { REASON_LIMIT = 160 };
+
+struct failures {
+    int64_t count, commonest_count;
+    const struct notable_task *commonest;
+    bool on_one_executor;
+};
+
+/* `lost` says whether those that died with an executor, or missed its output, count too. */
+static struct failures count_failures(struct inquiry *inquiry, bool lost)
+{
+    struct failures failures = { .on_one_executor = true };
+    struct int_map counts = { 0 };
+
+    ARRAY_EACH(task, &inquiry->schedule->app->notable_tasks) {
+        if (task->outcome == TASK_SUCCEEDED || task->outcome == TASK_KILLED ||
+            (task->outcome != TASK_THREW && !lost))
+            continue;
+
+        uint64_t key = hash_bytes(str_before(spark_failure_cause(task->reason), ":"), 0) >> 1;
+        int64_t *count = int_map_slot(&counts, inquiry->scratch, (int64_t)key);
+
+        *count = int_or(*count, 0) + 1;
+        if (failures.count++ && task->executor != failures.commonest->executor)
+            failures.on_one_executor = false;
+        if (*count > failures.commonest_count) {
+            failures.commonest_count = *count;
+            failures.commonest = task;
+        }
+    }
+    return failures;
+}
+
+static struct str advise(struct inquiry *inquiry, const struct failures *failures)
+{
+    const struct spark_app *app = inquiry->schedule->app;
+    struct str reason = failures->commonest->reason;
+    struct heap_setting heap = settings_heap(app);
+
+    if (str_contains(reason, "OutOfMemoryError"))
+        return SAY(inquiry, "Set %s=%s, or give the stage twice the partitions.", heap.name,
+                   setting_size(2 * heap.bytes).text);
+    if (str_contains(reason, "No space left"))
+        return SAY(inquiry, "Point spark.local.dir at a larger disk, or shuffle and spill less.");
+    if (failures->commonest->outcome == TASK_FETCH_FAILED)
+        return SAY(inquiry,
+                   "An executor did not serve its shuffle data in time. Look for long collections "
+                   "on it, and set spark.shuffle.io.maxRetries=%.0f.",
+                   2 * settings_number(settings_of(app, NULL), "spark.shuffle.io.maxRetries", 3));
+    if (failures->on_one_executor && failures->count > 2 && app->executors.count > 2)
+        return SAY(inquiry, "All failed on one executor: check its node, and set %s.enabled=true.",
+                   spark_is_at_least(app, 3, 1) ? "spark.excludeOnFailure" : "spark.blacklist");
+    return SAY(inquiry, "Fix that error. If it comes and goes, retry the failing call inside the "
+                        "task, which keeps the work done so far.");
+}
+
+static double failed_ms(const struct piece *piece, const void *unused)
+{
+    (void)unused;
+    return piece->failed_ms;
+}
+
+static void describe(struct inquiry *inquiry, const struct failures *failures, double wasted_ms,
+                     struct finding *finding)
+{
+    const struct spark_app *app = inquiry->schedule->app;
+    const struct notable_task *example = failures->commonest;
+    int64_t failed_jobs = 0;
+
+    finding->title = SAY(inquiry, "%s task%s failed", human_count((double)failures->count).text,
+                         plural(failures->count));
+    finding->evidence = SAY(
+        inquiry, "The failed tries took %s of task time. %s ended in: %s", human_ms(wasted_ms).text,
+        failures->commonest_count == failures->count
+            ? (failures->count == 1 ? "It" : "All")
+            : human_count((double)failures->commonest_count).text,
+        brief_text(inquiry->scratch, spark_failure_cause(example->reason), REASON_LIMIT).data);
+    ARRAY_EACH(job, &app->jobs)
+        failed_jobs += job->failure.data != NULL;
+    if (failed_jobs)
+        inquiry_append(inquiry, &finding->title, ", and so did %lld job%s", (long long)failed_jobs,
+                       plural(failed_jobs));
+    if (failures->on_one_executor && failures->count > 2 && app->executors.count > 2) {
+        finding->executor = str_copy(inquiry->arena, app->executors.items[example->executor].id);
+        finding->node = str_copy(inquiry->arena, app->executors.items[example->executor].host);
+    }
+    finding->advice = advise(inquiry, failures);
+}
+
+static bool has_finding(const struct inquiry *inquiry, const char *kind)
+{
+    ARRAY_EACH(finding, &inquiry->findings)
+        if (str_is(finding->kind, kind))
+            return true;
+    return false;
+}
+
+void rule_task_failures(struct inquiry *inquiry)
+{
+    bool owns_losses = !has_finding(inquiry, "executor-lost");
+    struct failures failures = count_failures(inquiry, owns_losses);
+    struct remedy thrown = { 0 }, lost = { 0 };
+
+    if (!failures.count)
+        return;
+    if (owns_losses)
+        remedy_undo_losses(inquiry, &lost, NULL);
+    ARRAY_EACH(step, &inquiry->schedule->steps)
+        if (step->stage->totals.failed)
+            remedy_cut(inquiry, &thrown, step, failed_ms, NULL);
+
+    struct finding *finding =
+        inquiry_add(inquiry, remedy_seconds(inquiry, &thrown) + remedy_seconds(inquiry, &lost));
+
+    remedy_locate(inquiry, lost.gain_ms > thrown.gain_ms || !thrown.worst ? &lost : &thrown,
+                  finding);
+    describe(inquiry, &failures, thrown.cut_ms + lost.cut_ms, finding);
+}

@@ -1,0 +1,68 @@
+/* So many short tasks that starting them costs more than their work. */
+#include "diagnose/remedy.h"
+#include "diagnose/rules.h"
+#include "diagnose/settings.h"
+#include "diagnose/task_overhead.h"
+
+static const double LEAST_TASKS = 50, LEAST_WAVES = 4;
+static const double TINY_MS = 100, SHORT_MS = 1000, HIGH_OVERHEAD_SHARE = 0.25;
+
+static void treat(struct inquiry *inquiry, struct remedy *remedy, struct step *step)
+{
+    if ((double)step->pieces.count < fmax(LEAST_TASKS, LEAST_WAVES * (double)step->slots))
+        return;
+
+    struct task_overhead overhead = task_overhead_of(step);
+
+    if (overhead.median_ms < TINY_MS ||
+        (overhead.median_ms < SHORT_MS && overhead.outside_share >= HIGH_OVERHEAD_SHARE))
+        remedy_merge_tasks(inquiry, remedy, step, &overhead);
+}
+
+static struct str advise(struct inquiry *inquiry, const struct step *step, double wanted)
+{
+    struct stage_settings settings = settings_of(inquiry->schedule->app, step->stage);
+    double tasks = (double)step->pieces.count, read = step_total(step, TASK_INPUT_BYTES);
+    bool reads_shuffle = step_total(step, TASK_SHUFFLE_READ_BYTES) > read;
+
+    if (settings.query && reads_shuffle &&
+        tasks == settings_number(settings, "spark.sql.shuffle.partitions", 200)) {
+        bool can_adapt = spark_is_at_least(settings.app, 3, 0) && !settings_are_adaptive(settings);
+
+        return SAY(inquiry, "Set spark.sql.shuffle.partitions=%.0f%s.", wanted,
+                   can_adapt ? ", or let Spark merge them with spark.sql.adaptive.enabled=true"
+                             : "");
+    }
+    if (settings.query && !reads_shuffle && read > tasks * MIB)
+        return SAY(inquiry, "Read larger splits: set spark.sql.files.maxPartitionBytes=%s.",
+                   setting_size(read / wanted).text);
+    return SAY(inquiry,
+               "Use %.0f partitions instead of %.0f: ask for fewer where they are made, or call "
+               "coalesce(%.0f).",
+               wanted, tasks, wanted);
+}
+
+static void describe(struct inquiry *inquiry, const struct remedy *remedy, struct finding *finding)
+{
+    const struct step *step = remedy->worst;
+    struct task_overhead overhead = task_overhead_of(step);
+    double tasks = (double)step->pieces.count;
+    double bytes = step_total(step, TASK_INPUT_BYTES) + step_total(step, TASK_SHUFFLE_READ_BYTES);
+
+    finding->title = SAY(inquiry, "Too many tiny tasks in %s", remedy_stages(inquiry, remedy).data);
+    finding->evidence = SAY(inquiry, "Stage %lld ran %s tasks on %lld slots, with a median of %s",
+                            (long long)finding->stage, human_count(tasks).text,
+                            (long long)step->slots, human_ms(overhead.median_ms).text);
+    if (bytes > 0)
+        inquiry_append(inquiry, &finding->evidence, " for %s each",
+                       human_bytes(bytes / tasks).text);
+    inquiry_append(inquiry, &finding->evidence,
+                   ". Scheduling and unpacking them took %s of their time.",
+                   human_percent(100 * overhead.outside_share).text);
+    finding->advice = advise(inquiry, step, overhead.enough_tasks);
+}
+
+void rule_tiny_tasks(struct inquiry *inquiry)
+{
+    treat_steps(inquiry, &(struct treatment){ false, treat, describe });
+}

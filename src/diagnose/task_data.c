@@ -1,0 +1,71 @@
+#include "diagnose/task_data.h"
+
+#include <stdio.h>
+
+/* Fewer than these, and a task's time does not follow from its data. */
+static const double least_amounts[DATA_MEASURES] = {
+    [DATA_RECORDS] = 1,
+    [DATA_BYTES_READ] = 4 * KIB,
+    [DATA_BYTES_WRITTEN] = 64 * KIB,
+};
+
+static double time_of(const struct piece *piece, bool as_recorded)
+{
+    return as_recorded ? piece->task->duration_ms : piece_steady_ms(piece);
+}
+
+struct task_profile task_profile_of(const struct step *step, bool as_recorded)
+{
+    struct task_profile profile = { 0 };
+    struct arena scratch = { 0 };
+    struct numbers values = { .items = ARENA_ARRAY(&scratch, double, step->pieces.count) };
+
+    ARRAY_EACH(piece, &step->pieces) {
+        if (!piece_is_comparable(piece))
+            continue;
+        values.items[values.count++] = time_of(piece, as_recorded);
+        if (!profile.longest || time_of(piece, as_recorded) > time_of(profile.longest, as_recorded))
+            profile.longest = piece;
+    }
+    profile.count = values.count;
+    profile.median_ms = numbers_median(&values);
+    for (enum data_measure measure = DATA_RECORDS; measure < DATA_MEASURES; measure++) {
+        values.count = 0;
+        ARRAY_EACH(piece, &step->pieces)
+            if (piece_is_comparable(piece))
+                values.items[values.count++] = task_data(piece->task, measure);
+        profile.median_data[measure] = numbers_median(&values);
+    }
+    arena_release(&scratch);
+    return profile;
+}
+
+enum data_measure task_largest_measure(const struct task_profile *profile,
+                                       const struct spark_task *task, double *ratio)
+{
+    enum data_measure largest = DATA_UNKNOWN;
+
+    *ratio = 0;
+    for (enum data_measure measure = DATA_RECORDS; measure < DATA_MEASURES; measure++) {
+        double times =
+            task_data(task, measure) / fmax(profile->median_data[measure], least_amounts[measure]);
+
+        /* Records read best, so another measure must say clearly more. */
+        if (times > 1.5 * *ratio) {
+            *ratio = times;
+            largest = measure;
+        }
+    }
+    return largest;
+}
+
+struct human human_data(double amount, enum data_measure measure)
+{
+    struct human text;
+
+    if (measure != DATA_RECORDS)
+        return human_bytes(amount);
+    snprintf(text.text, sizeof(text.text), "%.22s record%s", human_count(amount).text,
+             amount == 1 ? "" : "s");
+    return text;
+}

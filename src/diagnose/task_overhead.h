@@ -1,0 +1,15 @@
+/* What each task of a stage costs whatever its size, and what merging tasks would save. */
+#pragma once
+
+#include "diagnose/remedy.h"
+
+struct task_overhead {
+    double median_ms;
+    double outside_share; /* of task time, what lies outside the task's own code */
+    double fixed_ms;      /* of its own code, what a task takes with no data */
+    double enough_tasks;  /* whole waves of tasks that are long enough; no more than there are */
+};
+
+struct task_overhead task_overhead_of(const struct step *step);
+void remedy_merge_tasks(struct inquiry *inquiry, struct remedy *remedy, struct step *step,
+                        const struct task_overhead *overhead);

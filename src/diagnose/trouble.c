@@ -1,0 +1,305 @@
+#include "diagnose/trouble.h"
+
+#include "diagnose/remedy.h"
+
+/* Less is the noise of any machine. */
+static const double LEAST_SHARE = 0.05;
+/* Nodes sample at different moments, so they are compared slice by slice. */
+enum { SLICES = 2000 };
+
+struct troubled_node {
+    const struct node *node;
+    struct stall *stalls; /* by point */
+    double *lost_before;  /* by point, and one more: the seconds lost up to its start */
+    double seconds;
+    struct period period;
+};
+
+struct troubled_nodes {
+    ARRAY_FIELDS(struct troubled_node);
+};
+
+const struct node *node_of_host(const struct inquiry *inquiry, struct str host)
+{
+    const struct profile *profile = inquiry->profile;
+    const struct node *node = node_find(profile, host);
+
+    if (node || profile->nodes.count != 1)
+        return node;
+    if (inquiry->schedule)
+        ARRAY_EACH(executor, &inquiry->schedule->app->executors)
+            if (!str_is(executor->id, "driver") && !str_equals(executor->host, host))
+                return NULL;
+    return profile->nodes.items[0];
+}
+
+double job_activity(const struct node *node, size_t point)
+{
+    return fmin(
+        node_at(node, METRIC_JOB_CPU_CORES, point, node_at(node, METRIC_CPU_CORES, point, 0)), 1);
+}
+
+const struct device *busiest_device(const struct node *node, enum metric metric,
+                                    struct period period)
+{
+    const struct device *busiest = NULL;
+    double most = -1;
+
+    ARRAY_EACH(device, &node->devices) {
+        double mean = series_mean(series_find(&device->series, metric), period);
+
+        if (mean > most) {
+            busiest = device;
+            most = mean;
+        }
+    }
+    return busiest;
+}
+
+static double overlap_seconds(struct period a, struct period b)
+{
+    return fmax(
+        period_seconds((struct period){ MAX(a.start_ns, b.start_ns), MIN(a.end_ns, b.end_ns) }), 0);
+}
+
+static double lost_by(const struct troubled_node *troubled, int64_t time_ns)
+{
+    const struct timeline *timeline = &troubled->node->timeline;
+    size_t point = timeline_find(timeline, time_ns);
+
+    if (point == timeline->count)
+        return troubled->lost_before[point];
+    return troubled->lost_before[point] +
+           troubled->stalls[point].share *
+               overlap_seconds(timeline->items[point], (struct period){ INT64_MIN, time_ns });
+}
+
+static double lost_within(const struct troubled_node *troubled, struct period period)
+{
+    return lost_by(troubled, period.end_ns) - lost_by(troubled, period.start_ns);
+}
+
+/* `runners` is NULL, or says by point how many of the job's threads there were to be hit. */
+static void add_up_losses(struct troubled_node *troubled, const double *runners)
+{
+    const struct timeline *timeline = &troubled->node->timeline;
+
+    for (size_t point = 0; point < timeline->count; point++) {
+        struct stall *stall = &troubled->stalls[point];
+
+        stall->share *= fmin(stall->threads / fmax(runners ? runners[point] : 1, 1), 1);
+        troubled->lost_before[point + 1] =
+            troubled->lost_before[point] + stall->share * period_seconds(timeline->items[point]);
+    }
+}
+
+static struct troubled_node measure_node(struct inquiry *inquiry, const struct trouble *trouble,
+                                         const struct node *node)
+{
+    const struct timeline *timeline = &node->timeline;
+    struct troubled_node troubled = { .node = node };
+
+    for (size_t point = timeline_find(timeline, inquiry->period.start_ns);
+         point < timeline->count && timeline->items[point].start_ns < inquiry->period.end_ns;
+         point++) {
+        struct stall stall = trouble->measure(node, point);
+
+        stall.share = clamp(stall.share, 0, 1);
+        if (!(stall.share * fmin(stall.threads, 1) >= LEAST_SHARE))
+            continue;
+        if (!troubled.stalls) {
+            troubled.stalls = ARENA_ARRAY(inquiry->scratch, struct stall, timeline->count);
+            troubled.lost_before = ARENA_ARRAY(inquiry->scratch, double, timeline->count + 1);
+            troubled.period.start_ns = timeline->items[point].start_ns;
+        }
+        troubled.stalls[point] = stall;
+        troubled.period.end_ns = timeline->items[point].end_ns;
+    }
+    return troubled;
+}
+
+static double price_for_job(struct inquiry *inquiry, struct troubled_nodes *all)
+{
+    int64_t slice_ns = (int64_t)(period_seconds(inquiry->period) * NS_PER_SECOND / SLICES) + 1;
+    double seconds = 0;
+
+    ARRAY_EACH(troubled, all)
+        add_up_losses(troubled, NULL);
+    for (int64_t start_ns = inquiry->period.start_ns; start_ns < inquiry->period.end_ns;) {
+        struct period slice = { start_ns,
+                                start_ns + MIN(slice_ns, inquiry->period.end_ns - start_ns) };
+        double worst = 0;
+
+        ARRAY_EACH(troubled, all) {
+            double lost = lost_within(troubled, slice);
+
+            troubled->seconds += lost;
+            worst = fmax(worst, lost);
+        }
+        seconds += worst;
+        start_ns = slice.end_ns;
+    }
+    return seconds;
+}
+
+struct spark_trouble {
+    const struct inquiry *inquiry;
+    struct troubled_node **by_executor; /* NULL where its node is well or unknown */
+};
+
+static struct troubled_node *find_troubled(const struct troubled_nodes *all,
+                                           const struct node *node)
+{
+    ARRAY_EACH(troubled, all)
+        if (troubled->node == node)
+            return troubled;
+    return NULL;
+}
+
+static struct period task_period(const struct inquiry *inquiry, const struct spark_task *task)
+{
+    double start_ms = schedule_time(inquiry->schedule, task->launch_ms);
+
+    return inquiry_period(inquiry, start_ms, start_ms + task->duration_ms);
+}
+
+/* A stall that hit two threads of eight tasks took a quarter as much from each. */
+static void share_among_tasks(const struct spark_trouble *spark, struct troubled_nodes *all)
+{
+    const struct inquiry *inquiry = spark->inquiry;
+    double **runners = (double **)ARENA_ARRAY(inquiry->scratch, void *, all->count);
+
+    for (size_t i = 0; i < all->count; i++)
+        runners[i] = ARENA_ARRAY(inquiry->scratch, double, all->items[i].node->timeline.count);
+    ARRAY_EACH(step, &inquiry->schedule->steps) {
+        ARRAY_EACH(task, &step->stage->tasks) {
+            const struct troubled_node *troubled = spark->by_executor[task->executor];
+
+            if (!troubled)
+                continue;
+
+            const struct timeline *timeline = &troubled->node->timeline;
+            struct period period = task_period(inquiry, task);
+
+            for (size_t point = timeline_find(timeline, period.start_ns);
+                 point < timeline->count && timeline->items[point].start_ns < period.end_ns;
+                 point++)
+                runners[troubled - all->items][point] +=
+                    share_of(overlap_seconds(timeline->items[point], period),
+                             period_seconds(timeline->items[point]));
+        }
+    }
+    for (size_t i = 0; i < all->count; i++)
+        add_up_losses(&all->items[i], runners[i]);
+}
+
+/* No stall takes the time in which a task was on the CPU. */
+static double task_loss_ms(const struct piece *piece, const void *context)
+{
+    const struct spark_trouble *spark = context;
+    struct troubled_node *troubled = spark->by_executor[piece->task->executor];
+
+    if (!troubled)
+        return 0;
+
+    double lost_ms = 1000 * lost_within(troubled, task_period(spark->inquiry, piece->task));
+
+    lost_ms = clamp(lost_ms, 0, fmax((double)piece->task->duration_ms - piece->task->cpu_ms, 0));
+    troubled->seconds += lost_ms / 1000 / (double)MAX(spark->inquiry->schedule->capacity.peak, 1);
+    return lost_ms * piece_left_share(piece);
+}
+
+static const struct node *driver_node(const struct inquiry *inquiry)
+{
+    ARRAY_EACH(node, &inquiry->profile->nodes)
+        ARRAY_EACH(process, &(*node)->processes)
+            if (process->role == ROLE_DRIVER)
+                return *node;
+    return node_of_host(inquiry,
+                        setting_find(&inquiry->schedule->app->settings, "spark.driver.host"));
+}
+
+static double price_for_driver(struct inquiry *inquiry, struct troubled_node *troubled)
+{
+    double seconds = lost_within(troubled, inquiry->period);
+
+    ARRAY_EACH(phase, &inquiry->schedule->phases)
+        seconds -= lost_within(troubled, inquiry_period(inquiry, phase->start_ms, phase->end_ms));
+    troubled->seconds += seconds;
+    inquiry->explained_driver_ms += 1000 * seconds;
+    return seconds;
+}
+
+static double price_for_spark(struct inquiry *inquiry, struct troubled_nodes *all,
+                              struct remedy *remedy)
+{
+    const struct spark_app *app = inquiry->schedule->app;
+    struct spark_trouble spark = { inquiry, (struct troubled_node **)ARENA_ARRAY(
+                                                inquiry->scratch, void *, app->executors.count) };
+    struct troubled_node *driver = find_troubled(all, driver_node(inquiry));
+
+    for (size_t i = 0; i < app->executors.count; i++)
+        spark.by_executor[i] =
+            find_troubled(all, node_of_host(inquiry, app->executors.items[i].host));
+    share_among_tasks(&spark, all);
+    ARRAY_EACH(step, &inquiry->schedule->steps)
+        remedy_cut(inquiry, remedy, step, task_loss_ms, &spark);
+    return remedy_seconds(inquiry, remedy) + (driver ? price_for_driver(inquiry, driver) : 0);
+}
+
+static int compare_losses(const void *a, const void *b)
+{
+    return COMPARE(((const struct troubled_node *)b)->seconds,
+                   ((const struct troubled_node *)a)->seconds);
+}
+
+/* `all` is in order of loss. */
+static void add_victims(struct inquiry *inquiry, const struct troubled_nodes *all,
+                        const struct remedy *remedy, struct finding *finding)
+{
+    enum { NAMED_NODES = 3 };
+    size_t alike = 1;
+
+    if (remedy->worst)
+        inquiry_append(inquiry, &finding->evidence, " Stage %lld lost most, about %s.",
+                       (long long)finding->stage, human_ms(remedy->worst_gain_ms).text);
+    while (alike < all->count && all->items[alike].seconds >= all->items[0].seconds / 2)
+        alike++;
+    for (size_t i = 1; i < MIN(alike, NAMED_NODES + 1); i++)
+        inquiry_append(inquiry, &finding->evidence, "%s %.*s",
+                       i == 1 ? " The same happened on" : ",", STR_ARG(all->items[i].node->name));
+    if (alike > NAMED_NODES + 1)
+        inquiry_append(inquiry, &finding->evidence, " and %zu more", alike - NAMED_NODES - 1);
+    if (alike > 1)
+        inquiry_append(inquiry, &finding->evidence, ".");
+}
+
+void trouble_price(struct inquiry *inquiry, const struct trouble *trouble)
+{
+    struct troubled_nodes all = { 0 };
+    struct remedy remedy = { 0 };
+
+    ARRAY_EACH(node, &inquiry->profile->nodes) {
+        struct troubled_node troubled = measure_node(inquiry, trouble, *node);
+
+        if (troubled.stalls)
+            *ARRAY_PUSH(inquiry->scratch, &all) = troubled;
+    }
+    if (!all.count)
+        return;
+
+    double seconds =
+        inquiry->schedule ? price_for_spark(inquiry, &all, &remedy) : price_for_job(inquiry, &all);
+
+    if (!inquiry_matters(inquiry, seconds))
+        return;
+    ARRAY_SORT(&all, compare_losses);
+
+    struct finding *finding = inquiry_add(inquiry, seconds);
+
+    finding->node = finding->where = all.items[0].node->name;
+    remedy_locate(inquiry, &remedy, finding);
+    finding_set_period(finding, all.items[0].period);
+    trouble->describe(inquiry, all.items[0].node, all.items[0].period, finding);
+    add_victims(inquiry, &all, &remedy, finding);
+}

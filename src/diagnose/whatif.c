@@ -1,0 +1,259 @@
+#include "diagnose/whatif.h"
+
+#include "base/units.h"
+#include "diagnose/place.h"
+#include "diagnose/remedy.h"
+#include "diagnose/replay/capacity.h"
+#include "diagnose/settings.h"
+
+static const double LITTLE_GAIN = 0.1, SECONDS_PER_HOUR = 3600;
+
+static const struct column prediction_columns[] = {
+    COLUMN(struct prediction, cores, UNIT_COUNT, "Task slots"),
+    COLUMN(struct prediction, seconds, UNIT_SECONDS, "Predicted run time", .label = "time"),
+    COLUMN(struct prediction, speed_up, UNIT_NONE, "Recorded time over predicted time",
+           .label = "speed-up"),
+    COLUMN(struct prediction, utilisation_percent, UNIT_PERCENT,
+           "Task time over slots times run time"),
+    COLUMN(struct prediction, core_hours, UNIT_NONE, "Slots times run time", .label = "core-hours"),
+};
+const struct schema prediction_schema =
+    SCHEMA("predictions", "Predictions", struct prediction, prediction_columns);
+
+static const struct column critical_columns[] = {
+    COLUMN(struct critical_stage, stage, UNIT_NONE, "Stage number"),
+    COLUMN(struct critical_stage, seconds, UNIT_SECONDS, "From submission to completion",
+           .label = "time"),
+    COLUMN(struct critical_stage, tasks, UNIT_COUNT,
+           "Its tasks; more slots than these do not help it"),
+    COLUMN(struct critical_stage, longest_task_seconds, UNIT_SECONDS,
+           "No number of slots makes it shorter than this"),
+    COLUMN(struct critical_stage, code, UNIT_NONE, "The line that started it"),
+};
+const struct schema critical_stage_schema =
+    SCHEMA("critical_path", "Critical path", struct critical_stage, critical_columns);
+
+/* The partitions that Spark's coalescing aims at: one a slot, within its limits on their size. */
+static double adaptive_partitions(const struct schedule *schedule, const struct step *step,
+                                  int64_t slots)
+{
+    struct stage_settings settings = settings_of(schedule->app, step->stage);
+    double bytes = step_total(step, TASK_SHUFFLE_READ_BYTES);
+    double largest =
+        settings_bytes(settings, "spark.sql.adaptive.advisoryPartitionSizeInBytes", 64.0 * MIB);
+    double smallest =
+        settings_bytes(settings, "spark.sql.adaptive.coalescePartitions.minPartitionSize", MIB);
+    double size = fmax(fmin(bytes / (double)slots, largest),
+                       spark_is_at_least(schedule->app, 3, 2) ? smallest : 1);
+
+    return clamp(
+        round(bytes / fmax(size, 1)), 1,
+        fmin(settings_number(settings, "spark.sql.shuffle.partitions", 200), WHATIF_MAX_CORES));
+}
+
+static bool follows_slots(const struct schedule *schedule, const struct step *step)
+{
+    struct stage_settings settings = settings_of(schedule->app, step->stage);
+
+    return stage_is_adaptive(step->stage) && step->stage->attempt == 0 && step->pieces.count &&
+           !step_total(step, TASK_INPUT_BYTES) &&
+           !settings_text(settings, "spark.default.parallelism").data &&
+           settings_flag(settings, "spark.sql.adaptive.coalescePartitions.parallelismFirst", true);
+}
+
+/* A partition that stands out is one key or one original partition, and cannot be divided. */
+static bool recut(struct arena *arena, const struct schedule *schedule, const struct step *step,
+                  int64_t slots, struct scenario *scenario)
+{
+    double count = (double)step->pieces.count, total_ms = 0, longest_ms = 0;
+    double growth = adaptive_partitions(schedule, step, slots) /
+                    adaptive_partitions(schedule, step, step->slots);
+
+    if (growth == 1)
+        return false;
+    ARRAY_EACH(piece, &step->pieces) {
+        total_ms += piece->ms;
+        longest_ms = fmax(longest_ms, piece->ms);
+    }
+
+    bool has_hot_one = count > 1 && longest_ms > 2 * (total_ms - longest_ms) / (count - 1);
+    double new_count = clamp(round(count * growth), 1, WHATIF_MAX_CORES);
+    struct step_edit *edit =
+        scenario_spread(arena, scenario, schedule, step, total_ms, (size_t)new_count);
+
+    for (size_t i = 0; has_hot_one && longest_ms > total_ms / new_count && i < edit->count; i++)
+        edit->ms[i] = (float)(i ? (total_ms - longest_ms) / (new_count - 1) : longest_ms);
+    return true;
+}
+
+/* Every slot's first task pays for the cold JVM, however many slots there are. */
+static void move_warm_up(struct arena *arena, const struct schedule *schedule,
+                         const struct step *step, double growth, struct scenario *scenario)
+{
+    double cold = 0, warm_up_ms = 0;
+
+    ARRAY_EACH(piece, &step->pieces) {
+        cold += piece->cohort == COHORT_COLD;
+        warm_up_ms += piece->cohort == COHORT_COLD ? piece->warm_up_ms : 0;
+    }
+    if (warm_up_ms <= 0 || growth == 1)
+        return;
+
+    struct step_edit *edit = scenario_edit(arena, scenario, schedule, step, step->pieces.count);
+
+    for (size_t i = 0; i < edit->count; i++) {
+        const struct piece *piece = &step->pieces.items[i];
+
+        edit->ms[i] = piece->ms - (piece->cohort == COHORT_COLD ? piece->warm_up_ms : 0) +
+                      (float)((double)i < cold * growth ? warm_up_ms / cold : 0);
+    }
+}
+
+static double predict_seconds(const struct schedule *schedule, int64_t slots)
+{
+    struct arena scratch = { 0 };
+    struct capacity capacity = capacity_resize(&scratch, &schedule->capacity, slots);
+    struct scenario scenario = { .capacity = &capacity };
+    double growth = (double)slots / (double)schedule->capacity.peak;
+
+    ARRAY_EACH(step, &schedule->steps) {
+        int64_t own_slots = MAX(capacity_most(&capacity, step->start_ms, step->end_ms), 1);
+
+        if (!follows_slots(schedule, step) ||
+            !recut(&scratch, schedule, step, own_slots, &scenario))
+            move_warm_up(&scratch, schedule, step, growth, &scenario);
+    }
+
+    double ms = schedule->duration_ms - replay_saving_ms(schedule, &scenario);
+
+    arena_release(&scratch);
+    return round(ms) / 1000;
+}
+
+/* Doubles until that gains little, and then finds the fewest slots that do about as well. */
+static int64_t find_enough(const struct schedule *schedule, double floor_seconds)
+{
+    int64_t low = 1, high = WHATIF_MAX_CORES;
+
+    for (int64_t slots = 1; slots < high; slots *= 2) {
+        if (predict_seconds(schedule, slots) * (1 - LITTLE_GAIN) <= floor_seconds)
+            high = slots;
+        else
+            low = slots + 1;
+    }
+    while (high - low > high / 32) {
+        int64_t middle = low + (high - low) / 2;
+
+        if (predict_seconds(schedule, middle) * (1 - LITTLE_GAIN) <= floor_seconds)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return high;
+}
+
+static int compare_lengths(const void *a, const void *b)
+{
+    return COMPARE(((const struct critical_stage *)b)->seconds,
+                   ((const struct critical_stage *)a)->seconds);
+}
+
+static const struct step *later_of(const struct step *a, const struct step *b)
+{
+    return a && a->end_ms >= b->end_ms ? a : b;
+}
+
+/* From the step that ended the phase, back through whichever each had waited for longest. */
+static void trace_phase(struct arena *arena, const struct schedule *schedule,
+                        const struct phase *phase, struct whatif *whatif)
+{
+    const struct step *step = NULL;
+
+    for (size_t i = 0; i < phase->step_count; i++)
+        step = later_of(step, &schedule->steps.items[phase->first_step + i]);
+    while (step) {
+        const struct step *before = NULL;
+
+        *ARRAY_PUSH(arena, &whatif->critical_path) = (struct critical_stage){
+            .stage = step->stage->id,
+            .tasks = (int64_t)step->pieces.count,
+            .seconds = (step->end_ms - step->start_ms) / 1000,
+            .longest_task_seconds = (double)step->stage->totals.max_duration_ms / 1000,
+            .code = place_in_code(arena, schedule->app, step->stage),
+        };
+        ARRAY_EACH(position, &step->waits_for)
+            before = later_of(before, &schedule->steps.items[*position]);
+        step = before;
+    }
+}
+
+static struct str_list list_left_out(struct arena *arena, const struct spark_app *app)
+{
+    struct str_list texts = { 0 };
+
+    *ARRAY_PUSH(arena, &texts) =
+        STR("Each task keeps its recorded time. Real tasks slow down when more of them share a "
+            "node's cores, memory, disks or network, or the source of their data.");
+    *ARRAY_PUSH(arena, &texts) =
+        STR("Stages keep their partitions, unless adaptive execution merged them. Spark also "
+            "splits small inputs more finely for more cores.");
+    if (spark_allocates_dynamically(app))
+        *ARRAY_PUSH(arena, &texts) =
+            STR("Executors come and go as recorded, and a size is the most slots at once.");
+    if (str_is_any_case(setting_find(&app->settings, "spark.scheduler.mode"), "fair"))
+        *ARRAY_PUSH(arena, &texts) =
+            STR("Jobs are served first come, first served: fair pools are not modelled.");
+    if (app->totals.failed)
+        *ARRAY_PUSH(arena, &texts) = STR("The recorded failures happen again.");
+    if (app->end_ms == INT_NULL || app->is_compacted)
+        *ARRAY_PUSH(arena, &texts) =
+            STR("The log is incomplete, and only the tasks that it holds are replayed.");
+    return texts;
+}
+
+static struct int_list default_sizes(struct arena *arena, int64_t recorded)
+{
+    struct int_list sizes = { 0 };
+
+    for (int64_t divisor = 4; divisor > 1; divisor /= 2)
+        if (recorded >= divisor)
+            *ARRAY_PUSH(arena, &sizes) = recorded / divisor;
+    for (int64_t factor = 1; factor <= 8; factor *= 2)
+        *ARRAY_PUSH(arena, &sizes) = recorded * factor;
+    return sizes;
+}
+
+bool whatif_predict(struct arena *arena, const struct spark_app *app, struct int_list cores,
+                    struct whatif *whatif)
+{
+    const struct schedule *schedule = schedule_new(arena, app);
+    double task_seconds = (double)app->totals.sum[TASK_DURATION_MS] / 1000;
+
+    if (!app->totals.count || !schedule->capacity.peak)
+        return false;
+    *whatif = (struct whatif){
+        .recorded_seconds = schedule->duration_ms / 1000,
+        .recorded_cores = schedule->capacity.peak,
+        .driver_seconds = (schedule->duration_ms - schedule->busy_ms) / 1000,
+        .floor_seconds = predict_seconds(schedule, WHATIF_MAX_CORES),
+        .left_out = list_left_out(arena, app),
+    };
+    whatif->enough_cores = find_enough(schedule, whatif->floor_seconds);
+    if (!cores.count)
+        cores = default_sizes(arena, whatif->recorded_cores);
+    ARRAY_EACH(size, &cores) {
+        double seconds = predict_seconds(schedule, *size), slot_seconds = seconds * (double)*size;
+
+        *ARRAY_PUSH(arena, &whatif->predictions) = (struct prediction){
+            .cores = *size,
+            .seconds = seconds,
+            .speed_up = round(100 * share_of(whatif->recorded_seconds, seconds)) / 100,
+            .utilisation_percent = round(1000 * fmin(share_of(task_seconds, slot_seconds), 1)) / 10,
+            .core_hours = round(1e4 * slot_seconds / SECONDS_PER_HOUR) / 1e4,
+        };
+    }
+    ARRAY_EACH(phase, &schedule->phases)
+        trace_phase(arena, schedule, phase, whatif);
+    ARRAY_SORT(&whatif->critical_path, compare_lengths);
+    return true;
+}
