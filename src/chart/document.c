@@ -182,28 +182,22 @@ void document_card(struct document *document, const struct card *card)
     document->y += padding + fmax(least_height - height, 0);
 }
 
-static bool can_pair(const struct chart *chart)
+void document_charts(struct document *document, const struct chart_list *charts, size_t abreast)
 {
-    return (chart->kind == CHART_LINES || chart->kind == CHART_AREAS ||
-            chart->kind == CHART_COLUMNS) &&
-           chart_legend_fits(chart, (TEXT_WIDTH - CHART_GAP) / 2.0);
-}
+    double width = (TEXT_WIDTH + CHART_GAP) / (double)abreast - CHART_GAP;
 
-void document_charts(struct document *document, const struct chart_list *charts, bool paired)
-{
-    for (size_t first = 0, count; first < charts->count; first += count) {
+    for (size_t first = 0; first < charts->count; first += abreast) {
         const struct chart *row = &charts->items[first];
-        bool halved = paired && can_pair(row);
-        double width = halved ? (TEXT_WIDTH - CHART_GAP) / 2.0 : TEXT_WIDTH, height = 0;
+        size_t count = MIN(abreast, charts->count - first);
+        double height = 0;
 
-        count = halved && first + 1 < charts->count && can_pair(row + 1) ? 2 : 1;
         for (size_t i = 0; i < count; i++)
             height = fmax(height, chart_height(&row[i], width));
         page_make_room(document, height);
         for (size_t i = 0; i < count; i++)
             chart_draw(document->canvas, &row[i],
                        (struct rect){ PAGE_MARGIN + (width + CHART_GAP) * (double)i, document->y,
-                                      width, height });
+                                      width, chart_height(&row[i], width) });
         document->y += height + CHART_GAP;
     }
 }

@@ -28,5 +28,4 @@ void document_text(struct document *document, enum text_role role, struct str te
 void document_card(struct document *document, const struct card *card);
 /* Under its title, in human units. Long text is cut, and columns that cannot fit are left out. */
 void document_table(struct document *document, const struct table *table, size_t max_rows);
-/* With `paired`, charts over time stand two abreast. */
-void document_charts(struct document *document, const struct chart_list *charts, bool paired);
+void document_charts(struct document *document, const struct chart_list *charts, size_t abreast);

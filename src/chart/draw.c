@@ -13,7 +13,7 @@ static bool has_legend(const struct chart *chart)
     return chart->series.count > 1;
 }
 
-bool chart_legend_fits(const struct chart *chart, double width)
+static bool legend_fits(const struct chart *chart, double width)
 {
     double needed = 0;
 
@@ -28,7 +28,7 @@ static size_t legend_lines(const struct chart *chart, double width)
 {
     if (!has_legend(chart))
         return 0;
-    return chart_legend_fits(chart, width) ? 1 : (chart->series.count + 1) / 2;
+    return legend_fits(chart, width) ? 1 : (chart->series.count + 1) / 2;
 }
 
 static double heading_height(const struct chart *chart, double width)
@@ -50,7 +50,7 @@ static double frame_height(const struct chart *chart, double width)
             return width - LEFT_AXIS_ROOM - HEAT_BAR_ROOM;
         return fmin(fmax(LANE_PITCH * (double)chart->heat.rows, 44), MAX_HEAT_HEIGHT);
     default:
-        return 50 + 0.14 * width;
+        return 38 + 0.12 * width;
     }
 }
 
@@ -61,7 +61,7 @@ double chart_height(const struct chart *chart, double width)
 
 static void draw_legend(struct canvas *canvas, const struct chart *chart, struct rect area)
 {
-    bool in_columns = !chart_legend_fits(chart, area.width);
+    bool in_columns = !legend_fits(chart, area.width);
     struct text_style style = { TICK_SIZE, COLOUR_INK, .keeps_end = true,
                                 .max_width = area.width / 2 - SWATCH - LEGEND_GAP };
     struct point at = { area.x, area.y + LINE_ROOM / 2.0 };

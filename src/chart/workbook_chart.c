@@ -7,9 +7,15 @@
 #include "chart/palette.h"
 #include "chart/sheet.h"
 
-enum { DATA_COLUMN = 14, CHART_ROWS = 19, DATA_WIDTH = 16, AXIS_LABEL_COUNT = 10 };
-#define CHART_X_SCALE 1.8 /* of the library's 480 by 288 pixels */
-#define CHART_Y_SCALE 1.25
+enum {
+    DATA_COLUMN = 14,
+    CHART_ROWS = 18,
+    ROWS_AROUND_BARS = 8,
+    DATA_WIDTH = 16,
+    AXIS_LABEL_COUNT = 10
+};
+#define WIDTH_SCALE 1.8        /* of the library's 480 pixels */
+#define ROW_SCALE (20 / 288.0) /* a row's share of the library's height */
 
 /* A chart's figures: a row for the title, one for the names, and then the points. */
 struct data_block {
@@ -111,6 +117,7 @@ static void set_up_axes(const struct data_block *block, lxw_chart *native)
     lxw_chart_axis *points = native->y_axis->is_category ? native->y_axis : native->x_axis;
     lxw_chart_axis *values = native->y_axis->is_category ? native->x_axis : native->y_axis;
 
+    values->is_value = true; /* which version 1.1.4 forgets for areas, and then refuses limits */
     set_up_axis(points,
                 chart->kind == CHART_BARS ? ""
                                           : title_text(block->workbook, chart->x.label, &block->x),
@@ -120,8 +127,11 @@ static void set_up_axes(const struct data_block *block, lxw_chart *native)
     chart_axis_set_min(values, 0);
     if (chart->y.end > 0)
         chart_axis_set_max(values, chart->y.end / block->y.divisor);
-    if (chart->kind == CHART_BARS)
+    if (chart->kind == CHART_BARS) {
         chart_axis_set_reverse(points);
+        chart_axis_set_interval_unit(points, 1);
+        chart_axis_set_label_position(values, LXW_CHART_AXIS_LABEL_POSITION_HIGH);
+    }
     if (chart->kind == CHART_LINES) {
         chart_axis_set_num_format(points, "General");
         chart_axis_set_min(points, 0);
@@ -129,7 +139,8 @@ static void set_up_axes(const struct data_block *block, lxw_chart *native)
     } else if (chart->kind == CHART_AREAS) {
         uint16_t stride = (uint16_t)(1 + chart->point_count / AXIS_LABEL_COUNT);
 
-        chart_axis_set_num_format(points, block->x.step < block->x.divisor ? "0.0" : "0");
+        chart_axis_set_num_format(
+            points, block->x.end < (double)chart->point_count * block->x.divisor / 2 ? "0.0" : "0");
         chart_axis_set_interval_unit(points, stride);
         chart_axis_set_interval_tick(points, stride);
     } else {
@@ -137,7 +148,8 @@ static void set_up_axes(const struct data_block *block, lxw_chart *native)
     }
 }
 
-static void add_chart(const struct data_block *block, size_t position)
+/* Returns the first free row below it. */
+static size_t add_chart(const struct data_block *block, size_t top_row)
 {
     static const uint8_t types[] = {
         [CHART_LINES] = LXW_CHART_SCATTER_STRAIGHT,
@@ -147,8 +159,10 @@ static void add_chart(const struct data_block *block, size_t position)
     };
     const struct chart *chart = block->chart;
     lxw_chart *native = workbook_add_chart(block->workbook->book, types[chart->kind]);
+    size_t rows =
+        MAX(CHART_ROWS, chart->kind == CHART_BARS ? chart->point_count + ROWS_AROUND_BARS : 0);
     lxw_chart_options size = {
-        .x_offset = 8, .y_offset = 8, .x_scale = CHART_X_SCALE, .y_scale = CHART_Y_SCALE
+        .x_offset = 8, .y_offset = 8, .x_scale = WIDTH_SCALE, .y_scale = ROW_SCALE * (double)rows
     };
 
     for (size_t i = 0; i < chart->series.count; i++)
@@ -160,15 +174,15 @@ static void add_chart(const struct data_block *block, size_t position)
     chart_legend_set_position(native, chart->series.count > 1 ? LXW_CHART_LEGEND_BOTTOM
                                                               : LXW_CHART_LEGEND_NONE);
     sheet_check(block->workbook,
-                worksheet_insert_chart_opt(block->sheet, (lxw_row_t)(position * CHART_ROWS), 0,
-                                           native, &size));
+                worksheet_insert_chart_opt(block->sheet, (lxw_row_t)top_row, 0, native, &size));
+    return top_row + rows + 1;
 }
 
 void workbook_add_charts(struct workbook *workbook, struct str name, struct str description,
                          const struct chart_list *charts)
 {
     struct data_block block = { workbook, .names_row = 1 };
-    size_t position = 0;
+    size_t free_row = 0;
 
     ARRAY_EACH(chart, charts) {
         if (!is_native(chart))
@@ -181,7 +195,7 @@ void workbook_add_charts(struct workbook *workbook, struct str name, struct str 
                           AXIS_LABEL_COUNT);
         block.y = axis_scale_of(&chart->y, chart_peak(chart), AXIS_LABEL_COUNT);
         put_data(&block);
-        add_chart(&block, position++);
+        free_row = add_chart(&block, free_row);
         block.names_row += (lxw_row_t)chart->point_count + 3;
     }
     if (!block.sheet)
@@ -189,6 +203,6 @@ void workbook_add_charts(struct workbook *workbook, struct str name, struct str 
     worksheet_gridlines(block.sheet, LXW_HIDE_ALL_GRIDLINES);
     worksheet_set_column(block.sheet, DATA_COLUMN, DATA_COLUMN + 12, DATA_WIDTH, NULL);
     worksheet_set_portrait(block.sheet);
-    worksheet_print_area(block.sheet, 0, 0, (lxw_row_t)(position * CHART_ROWS), DATA_COLUMN - 1);
+    worksheet_print_area(block.sheet, 0, 0, (lxw_row_t)free_row, DATA_COLUMN - 1);
 }
 #endif

@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "base/units.h"
 
-enum { MAX_METRICS = 6, BIN_COUNT = 10, RANKED_SPOTS = 12, TRACED_SPOTS = 5 };
+enum { MAX_METRICS = 6, BIN_COUNT = 10, TRACED_SPOTS = 5 };
 
 /* clang-format off */
 static const struct metric_chart {
@@ -15,7 +15,7 @@ static const struct metric_chart {
     double end;
     bool keeps_peaks; /* when thinned, as PAT does for disks and networks */
     bool is_summed;   /* over nodes, not averaged */
-    bool if_active;   /* left out when it is all zero */
+    bool if_active;   /* left off the paper when it is all zero */
 } metric_charts[] = {
 #define METRICS(...) COUNT_OF(((enum metric[]){ __VA_ARGS__ })), { __VA_ARGS__ }
     { SUBJECT_CPU, "CPU utilization", "All cores",
@@ -47,7 +47,7 @@ static const struct metric_chart {
     { SUBJECT_SYSTEM, "CPU quota", "Throttled periods",
       METRICS(METRIC_THROTTLED_PERIODS), .end = 100, .if_active = true },
     { SUBJECT_SYSTEM, "JVM count", "Hadoop task JVMs",
-      METRICS(METRIC_MAP_TASKS, METRIC_REDUCE_TASKS), .is_summed = true },
+      METRICS(METRIC_MAP_TASKS, METRIC_REDUCE_TASKS), .is_summed = true, .if_active = true },
 #undef METRICS
 };
 /* clang-format on */
@@ -236,7 +236,8 @@ void add_subject_charts(const struct node_view *view, enum node_subject subject,
 
         struct chart chart = chart_metrics(view, &metric_charts[i]);
 
-        if (!metric_charts[i].if_active || chart_peak(&chart) > 0)
+        if (!metric_charts[i].if_active || view->builder->medium != MEDIUM_PAPER ||
+            chart_peak(&chart) > 0)
             topic_add_chart(view->builder, topic, chart);
     }
     if (subject == SUBJECT_CPU)
@@ -309,12 +310,12 @@ static struct chart chart_spots_over_time(const struct node_view *view,
     return chart;
 }
 
-void add_hot_charts(const struct node_view *view, enum hot_kind kind, bool over_time,
+void add_hot_charts(const struct node_view *view, enum hot_kind kind, size_t max_ranked,
                     struct topic *topic)
 {
     struct arena *arena = view->builder->arena;
     struct merged_spots spots = merge_spots(view, kind);
-    size_t count = MIN(spots.count, over_time ? RANKED_SPOTS : TRACED_SPOTS);
+    size_t count = MIN(spots.count, max_ranked);
     struct chart ranking = topic_new_bars(
         view->builder, str_format(arena, "Hottest %ss", hot_kind_name(kind)),
         (struct chart_axis){ STR("Share of the sampled CPU time"), UNIT_PERCENT }, count);
@@ -327,7 +328,5 @@ void add_hot_charts(const struct node_view *view, enum hot_kind kind, bool over_
     if (rest >= 0.05)
         ranking.note = str_format(arena, "All others have %s.", human_percent(rest).text);
     topic_add_chart(view->builder, topic, ranking);
-    if (over_time)
-        topic_add_chart(view->builder, topic,
-                        chart_spots_over_time(view, &spots, hot_kind_name(kind)));
+    topic_add_chart(view->builder, topic, chart_spots_over_time(view, &spots, hot_kind_name(kind)));
 }

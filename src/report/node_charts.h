@@ -33,6 +33,6 @@ struct chart node_view_chart(const struct node_view *view, enum chart_kind kind,
 
 void add_subject_charts(const struct node_view *view, enum node_subject subject,
                         struct topic *topic);
-/* Where perf found the CPU: a ranking and, with `over_time`, the hottest few as lines. */
-void add_hot_charts(const struct node_view *view, enum hot_kind kind, bool over_time,
+/* Where perf found the CPU: a ranking, and the hottest few as lines. */
+void add_hot_charts(const struct node_view *view, enum hot_kind kind, size_t max_ranked,
                     struct topic *topic);

@@ -19,7 +19,7 @@ static void write_budget(struct document *document, struct arena *arena,
         seconds[i] = diagnosis->budget.items[i].seconds;
     }
     if (chart.point_count)
-        document_charts(document, &(struct chart_list){ &chart, 1 }, false);
+        document_charts(document, &(struct chart_list){ &chart, 1 }, 1);
 }
 
 static void write_finding(struct document *document, struct arena *arena,
@@ -84,12 +84,12 @@ static void write_front(struct document *document, struct arena *arena,
 static void write_topic(struct document *document, const struct topic *topic, bool starts_part)
 {
     document_keep_with(document, topic->charts.count ? topic->charts.items : NULL,
-                       topic->is_compact);
+                       topic->is_of_one_node);
     if (starts_part)
         document_text(document, TEXT_HEADING, topic->part);
     document_text(document, TEXT_SUBHEADING, topic->title);
     document_text(document, TEXT_NOTE, topic->introduction);
-    document_charts(document, &topic->charts, topic->is_compact);
+    document_charts(document, &topic->charts, topic->is_of_one_node ? 2 : 1);
     ARRAY_EACH(passage, &topic->passages) {
         document_text(document, TEXT_LABEL, passage->title);
         document_text(document, TEXT_BODY, passage->text);
@@ -103,7 +103,7 @@ bool report_write_pdf(const struct profile *profile, const char *path, struct er
     struct arena arena = { 0 };
     struct diagnosis diagnosis = diagnose(&arena, profile);
     struct overview overview = report_overview(&arena, profile, &diagnosis);
-    struct topic_list topics = report_topics(&arena, profile, &diagnosis);
+    struct topic_list topics = report_topics(&arena, profile, &diagnosis, MEDIUM_PAPER);
     struct document *document = document_open(
         path, str_format(&arena, "flockprof \u00b7 %.*s", STR_ARG(overview.title)), err);
 

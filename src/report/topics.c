@@ -32,14 +32,14 @@ struct chart topic_new_bars(struct topic_builder *builder, struct str title, str
 }
 
 struct topic_list report_topics(struct arena *arena, const struct profile *profile,
-                                const struct diagnosis *diagnosis)
+                                const struct diagnosis *diagnosis, enum medium medium)
 {
     /* In the order of the pages. */
     static void (*const sources[])(struct topic_builder *) = {
         add_spark_topics, add_cluster_topics, add_stack_topics,
         add_mpi_topics,   add_craypat_topics, add_node_topics,
     };
-    struct topic_builder builder = { arena, profile, diagnosis };
+    struct topic_builder builder = { arena, profile, diagnosis, medium };
     struct topic_list kept = { 0 };
 
     for (size_t i = 0; i < COUNT_OF(sources); i++)

@@ -6,6 +6,8 @@
 
 enum { TOPIC_MAX_ROWS = 40 }; /* of a table in the PDF */
 
+enum medium { MEDIUM_PAPER, MEDIUM_WORKBOOK };
+
 struct passage {
     struct str title, text;
 };
@@ -17,7 +19,7 @@ struct topic {
     struct str sheet;
     struct str introduction;
     struct chart_list charts;
-    bool is_compact; /* it starts a page, and its charts are small */
+    bool is_of_one_node; /* among many: it starts a page, and its charts are small */
     /* For the PDF, since the workbook has all of report_tables. */
     struct table_list tables;
     ARRAY(struct passage) passages;
@@ -37,13 +39,14 @@ struct overview {
 struct overview report_overview(struct arena *arena, const struct profile *profile,
                                 const struct diagnosis *diagnosis);
 struct topic_list report_topics(struct arena *arena, const struct profile *profile,
-                                const struct diagnosis *diagnosis);
+                                const struct diagnosis *diagnosis, enum medium medium);
 
 /* For the files topics_NAME.c. */
 struct topic_builder {
     struct arena *arena;
     const struct profile *profile;
     const struct diagnosis *diagnosis;
+    enum medium medium;
     struct topic_list topics;
 };
 

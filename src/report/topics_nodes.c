@@ -10,6 +10,8 @@ enum {
     MAX_TRACES = 6
 };
 
+enum { RANKED_SPOTS = 10 };
+
 /* The workbook's sheets have the names that PAT's macros give theirs. */
 static const struct {
     const char *title, *sheet;
@@ -20,9 +22,9 @@ static const struct {
     [SUBJECT_MEMORY] = { "Memory", "Memory" },
     [SUBJECT_SYSTEM] = { "Scheduling and tasks", "System" },
 }, hot_names[HOT_KIND_COUNT] = {
-    [HOT_APPLICATION] = { "Hot applications", "Application_Perf" },
-    [HOT_MODULE] = { "Hot modules", "Module_Perf" },
-    [HOT_FUNCTION] = { "Hot functions", "Function_Perf" },
+    [HOT_APPLICATION] = { "By application", "Application_Perf" },
+    [HOT_MODULE] = { "By module", "Module_Perf" },
+    [HOT_FUNCTION] = { "By function", "Function_Perf" },
 };
 
 static void fill_trace(const struct node_view *view, const struct series *series, double *values)
@@ -63,13 +65,13 @@ static struct chart compare_nodes(const struct node_view *view, enum metric metr
     return heat;
 }
 
-static void add_comparison(struct topic_builder *builder, struct str part)
+static void add_comparison(struct topic_builder *builder)
 {
     const struct profile *profile = builder->profile;
     struct node_view view =
         node_view_of(builder, profile->nodes.items, profile->nodes.count, HEAT_POINTS);
     struct topic *topic =
-        topic_add(builder, (struct topic){ part, STR("Nodes compared"), STR("Nodes compared") });
+        topic_add(builder, (struct topic){ STR("Nodes compared"), .sheet = STR("Nodes compared") });
 
     topic_add_chart(builder, topic, compare_nodes(&view, METRIC_CPU_BUSY, "CPU by node"));
     topic_add_chart(builder, topic, compare_nodes(&view, METRIC_MEMORY_PERCENT, "Memory by node"));
@@ -157,15 +159,16 @@ void add_cluster_topics(struct topic_builder *builder)
             &view, subject,
             topic_add(builder, (struct topic){ part, str_of(subject_names[subject].title),
                                                str_of(subject_names[subject].sheet) }));
-    for (enum hot_kind kind = 0; kind < HOT_KIND_COUNT; kind++)
-        add_hot_charts(&view, kind, true,
-                       topic_add(builder, (struct topic){ part, str_of(hot_names[kind].title),
-                                                          str_of(hot_names[kind].sheet) }));
     if (count == 1)
         add_own_charts(&view, topic_add(builder, (struct topic){ part, STR("Devices and processes"),
                                                                  STR("Devices and processes") }));
     else
-        add_comparison(builder, STR("Node by node"));
+        add_comparison(builder);
+    for (enum hot_kind kind = 0; kind < HOT_KIND_COUNT; kind++)
+        add_hot_charts(&view, kind, RANKED_SPOTS,
+                       topic_add(builder, (struct topic){ STR("Where perf found the CPU"),
+                                                          str_of(hot_names[kind].title),
+                                                          str_of(hot_names[kind].sheet) }));
 }
 
 static struct str describe_node(struct arena *arena, const struct node *node)
@@ -230,12 +233,12 @@ void add_node_topics(struct topic_builder *builder)
         struct topic *topic = topic_add(
             builder, (struct topic){ part, (*node)->name,
                                      str_format(arena, "Node %.*s", STR_ARG((*node)->name)),
-                                     describe_node(arena, *node), .is_compact = true });
+                                     describe_node(arena, *node), .is_of_one_node = true });
 
         for (enum node_subject subject = 0; subject < SUBJECT_COUNT; subject++)
             add_subject_charts(&view, subject, topic);
         add_own_charts(&view, topic);
         for (enum hot_kind kind = 0; kind < HOT_KIND_COUNT; kind++)
-            add_hot_charts(&view, kind, true, topic);
+            add_hot_charts(&view, kind, MAX_TRACES, topic);
     }
 }

@@ -67,6 +67,30 @@ static struct flame_node *weigh_stacks(struct arena *arena, const struct stacks 
     return nodes;
 }
 
+struct visit {
+    uint32_t stack;
+    double weight;
+};
+
+static int compare_visits(const void *a, const void *b)
+{
+    return COMPARE(((const struct visit *)b)->weight, ((const struct visit *)a)->weight);
+}
+
+/* The stacks that are wide enough to draw, heaviest first, which also puts callers first. */
+static struct visit *order_stacks(struct arena *arena, const struct flame_node *nodes,
+                                  size_t node_count, size_t *count)
+{
+    ARRAY(struct visit) visits = { 0 };
+
+    for (uint32_t i = STACK_EMPTY + 1; i < node_count; i++)
+        if (nodes[i].weight > NARROWEST_FRAME * nodes[STACK_EMPTY].weight)
+            *ARRAY_PUSH(arena, &visits) = (struct visit){ i, nodes[i].weight };
+    ARRAY_SORT(&visits, compare_visits);
+    *count = visits.count;
+    return visits.items;
+}
+
 /* A page cannot zoom or scroll, so only the frames at which the weight divides are drawn. */
 static struct chart chart_flames(struct topic_builder *builder, const struct stack_filter *filter,
                                  struct chart_axis axis)
@@ -84,19 +108,20 @@ static struct chart chart_flames(struct topic_builder *builder, const struct sta
         axis
     };
     double whole = nodes[STACK_EMPTY].weight;
+    size_t count;
+    const struct visit *visits = order_stacks(&scratch, nodes, stacks->nodes.count, &count);
 
     chart.x.end = 100;
     for (size_t kind = 0; kind < COUNT_OF(frame_kinds); kind++)
         *ARRAY_PUSH(builder->arena, &chart.series) =
             (struct chart_series){ str_of(frame_kinds[kind]), .is_rest = kind == FRAME_LABEL };
-    for (uint32_t i = STACK_EMPTY + 1; whole > 0 && i < stacks->nodes.count; i++) {
+    for (size_t position = 0; position < count; position++) {
+        uint32_t i = visits[position].stack;
         struct flame_node *node = &nodes[i], *caller = &nodes[stacks->nodes.items[i].caller];
         const struct frame *frame = stacks_innermost(stacks, i);
         bool is_drawn =
             node->heaviest_callee < PASSED_ON * node->weight && caller->callee_lane < MAX_LANES;
 
-        if (node->weight < NARROWEST_FRAME * whole)
-            continue;
         node->next_start = caller->next_start;
         node->callee_lane = caller->callee_lane + is_drawn;
         caller->next_start += 100 * node->weight / whole;

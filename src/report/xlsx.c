@@ -45,7 +45,7 @@ static void add_topics(struct workbook *workbook, struct arena *arena,
                        const struct topic_list *topics, bool of_single_nodes)
 {
     ARRAY_EACH(topic, topics)
-        if (topic->is_compact == of_single_nodes)
+        if (topic->is_of_one_node == of_single_nodes)
             workbook_add_charts(workbook, topic->sheet,
                                 str_format(arena, "Charts. %.*s%s%.*s", STR_ARG(topic->part),
                                            topic->title.size ? ". " : "", STR_ARG(topic->title)),
@@ -58,7 +58,7 @@ bool report_write_xlsx(const struct profile *profile, const char *path, struct e
     struct diagnosis diagnosis = diagnose(&arena, profile);
     struct overview overview = report_overview(&arena, profile, &diagnosis);
     struct str_list summary = write_summary(&arena, &overview, &diagnosis.findings);
-    struct topic_list topics = report_topics(&arena, profile, &diagnosis);
+    struct topic_list topics = report_topics(&arena, profile, &diagnosis, MEDIUM_WORKBOOK);
     struct table_list tables = report_tables(&arena, profile);
     struct workbook *workbook =
         workbook_open(path, overview.title, &summary, count_cells(&tables, &topics), err);
