@@ -85,8 +85,7 @@ static void show_wall_time(struct screen *screen, const struct spark_app *app)
     if (!whole_ms)
         return;
     screen_heading(screen, "Where the wall time went");
-    show_share(screen,
-               app->is_compacted ? "start-up and discarded jobs" : "before the first job",
+    show_share(screen, app->is_compacted ? "start-up and discarded jobs" : "before the first job",
                wall.start_up_ms, whole_ms);
     show_share(screen, "tasks running", wall.tasks_ms, whole_ms);
     show_share(screen, "job open, no task running", wall.scheduling_ms, whole_ms);
