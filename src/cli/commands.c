@@ -4,6 +4,7 @@ extern const struct command run_command;
 extern const struct command report_command;
 extern const struct command whatif_command;
 extern const struct command export_command;
+extern const struct command place_command;
 extern const struct command pat2csv_command;
 extern const struct command pat2dot_command;
 extern const struct command mesh2mosaic_command;
@@ -11,7 +12,6 @@ extern const struct command patmat_command;
 
 /* In the order of the help. */
 const struct command *const commands[] = {
-    &run_command,         &report_command,  &whatif_command,
-    &export_command,      &pat2csv_command, &pat2dot_command,
-    &mesh2mosaic_command, &patmat_command,  NULL,
+    &run_command,     &report_command,  &whatif_command,      &export_command, &place_command,
+    &pat2csv_command, &pat2dot_command, &mesh2mosaic_command, &patmat_command, NULL,
 };

@@ -1,5 +1,4 @@
-#include "comm/records.h"
-
+/* Makes the profile's traffic from the MPI agents' streams. */
 #include "base/memory.h"
 #include "base/units.h"
 #include "comm/process.h"
@@ -214,4 +213,4 @@ static void finish(void *state)
     free(reading);
 }
 
-const struct record_reader mpi_record_reader = { "mpi", begin, add, finish };
+const struct record_reader mpi_reader = { "mpi", begin, add, finish };

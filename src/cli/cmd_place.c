@@ -1,0 +1,177 @@
+#include "base/units.h"
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/inputs.h"
+#include "io/output.h"
+#include "io/same_file.h"
+#include "launch/nodes.h"
+#include "placement/order.h"
+#include "placement/placement.h"
+
+struct settings {
+    int64_t ranks_per_node;
+    const char *format, *output, *nodes, *metric;
+};
+
+static const struct settings defaults = { INT_NULL, "cray", "-", NULL, "bytes" };
+
+static const struct option_spec options[] = {
+    OPTION(struct settings, ranks_per_node, 'n', "ranks-per-node", "N",
+           "Ranks on each node; a recording knows its own"),
+    OPTION(struct settings, format, 0, "format", "FORMAT",
+           "cray (MPICH_RANK_ORDER, the default), openmpi (a rankfile) or slurm (a host file)"),
+    OPTION(struct settings, output, 'o', "output", "FILE", "Write to FILE, not standard output"),
+    OPTION(struct settings, nodes, 0, "nodes", "LIST",
+           "Host names for openmpi and slurm, as in n[01-16]; by default those of the Slurm "
+           "allocation, or else of the recording"),
+    OPTION(struct settings, metric, 0, "metric", "METRIC",
+           "What to keep within nodes: bytes (the default) or, from a recording, messages"),
+};
+
+static bool is_filled_evenly(struct arena *arena, const struct layout *layout, size_t node_size)
+{
+    const size_t *sizes = layout_node_sizes(arena, layout);
+
+    for (size_t node = 0; node < layout->node_count; node++)
+        if (sizes[node] != MIN(node_size, layout->rank_count - node * node_size))
+            return false;
+    return layout->node_count > 0;
+}
+
+/* The order to beat: the recorded one, unless -n asks for nodes of another size. */
+static bool find_present(struct arena *arena, const struct traffic *traffic, int64_t ranks_per_node,
+                         struct layout *present, struct error *err)
+{
+    struct layout recorded = *present = layout_recorded(arena, traffic);
+
+    if (ranks_per_node == INT_NULL)
+        return recorded.rank_count ||
+               error_set(err, ERROR_USAGE,
+                         "the input does not say where every rank ran; give the ranks per node "
+                         "with -n");
+    if (!is_filled_evenly(arena, &recorded, (size_t)ranks_per_node)) {
+        *present = layout_in_order(arena, traffic->bytes.size, (size_t)ranks_per_node);
+        present->hosts = recorded.node_count >= present->node_count ? recorded.hosts : NULL;
+    }
+    return true;
+}
+
+static bool name_nodes(struct arena *arena, const char *given, struct layout *layout,
+                       struct error *err)
+{
+    const char *list = given ? given : getenv("SLURM_JOB_NODELIST");
+    struct node_list nodes = { 0 };
+
+    if (list && !nodes_parse(arena, str_of(list), &nodes, err))
+        return error_wrap(err, "%s", given ? "--nodes" : "SLURM_JOB_NODELIST");
+    if (given && nodes.count < layout->node_count)
+        return error_set(err, ERROR_USAGE, "--nodes names %zu node%s, and the ranks fill %zu",
+                         nodes.count, plural((int64_t)nodes.count), layout->node_count);
+    if (nodes.count >= layout->node_count) {
+        struct str *hosts = ARENA_ARRAY(arena, struct str, nodes.count);
+
+        for (size_t node = 0; node < nodes.count; node++)
+            hosts[node] = nodes.items[node].host;
+        layout->hosts = hosts;
+    }
+    for (size_t node = 0; layout->hosts && node < layout->node_count; node++)
+        if (!order_accepts_host(layout->hosts[node]))
+            return error_set(err, ERROR_BAD_INPUT,
+                             "\"%.*s\" is no host name; name the nodes with --nodes",
+                             STR_ARG(layout->hosts[node]));
+    return true;
+}
+
+static struct str describe(struct arena *arena, const struct placement *placement)
+{
+    if (isnan(placement->share_before))
+        return STR("No rank sent anything, so the order stays as it is.");
+    return str_format(arena, "On-node share: %.2f%% before, %.2f%% after%s",
+                      100 * placement->share_before, 100 * placement->share_after,
+                      placement->share_after > placement->share_before
+                          ? ""
+                          : " (no better order was found, so the present one is kept)");
+}
+
+/* The shares are the result on standard output, unless the order itself goes there. */
+static int present_result(const struct invocation *invocation, const char *path,
+                          const struct order_format *format, const struct placement *placement)
+{
+    struct str shares = describe(invocation->arena, placement);
+    struct buf order = { 0 };
+    struct error err = { 0 };
+
+    format->write(&order, &placement->layout);
+    if (!output_write_file(path, buf_finish(&order, invocation->arena), &err))
+        return command_failed(invocation, &err);
+    if (format->without_hosts && !placement->layout.hosts)
+        console_warning("%s; name them with --nodes", format->without_hosts);
+    if (strcmp(path, "-") == 0) {
+        console_status("%s", shares.data);
+        return EXIT_DONE;
+    }
+
+    int status = console_print(str_format(invocation->arena, "%s\n", shares.data));
+
+    console_status("Wrote %s. Launch with: %s%s%s", path, format->usage_before, path,
+                   format->usage_after);
+    return status;
+}
+
+static int place(const struct invocation *invocation, const struct settings *settings,
+                 const struct order_format *format, const struct profile *profile)
+{
+    struct arena *arena = invocation->arena;
+    struct error err = { 0 };
+    struct layout present;
+    const struct matrix *matrix = traffic_choose_matrix(profile->traffic, settings->metric, &err);
+
+    if (!matrix ||
+        !find_present(arena, profile->traffic, settings->ranks_per_node, &present, &err) ||
+        (format->without_hosts && !name_nodes(arena, settings->nodes, &present, &err)))
+        return command_failed(invocation, &err);
+
+    struct placement placement = placement_improve(arena, matrix, &present);
+
+    return present_result(invocation, settings->output, format, &placement);
+}
+
+static int run(const struct invocation *invocation, const void *opaque)
+{
+    const struct settings *settings = opaque;
+    const struct order_format *format = order_formats;
+    struct error err = { 0 };
+    bool all_usable;
+
+    while (format->name && strcmp(format->name, settings->format) != 0)
+        format++;
+    if (!format->name)
+        return usage_error(invocation, "--format is cray, openmpi or slurm, not %s",
+                           settings->format);
+    if (settings->ranks_per_node != INT_NULL && settings->ranks_per_node < 1)
+        return usage_error(invocation, "-n must be at least 1");
+    if (!check_not_same_file(invocation->operands.items[0].data, settings->output, &err))
+        return command_failed(invocation, &err);
+
+    struct profile *profile = load_inputs(invocation->operands.items, 1, &all_usable);
+    int status = profile ? place(invocation, settings, format, profile) : EXIT_FAILED;
+
+    profile_free(profile);
+    return status;
+}
+
+const struct command place_command = {
+    .name = "place",
+    .summary = "Find a rank order that keeps more MPI traffic within nodes",
+    .operands = "INPUT",
+    .description = "Reads a recording made with `run --mpi`, or a mosaic, and writes a rank order "
+                   "in which every node has exactly as many ranks as before. Prints the on-node "
+                   "share before and after. The order is never worse than the present one.",
+    .examples = "flockprof place mosaic.csv -n 128 -o MPICH_RANK_ORDER\n"
+                "flockprof place job.db --format openmpi -o rankfile\n"
+                "flockprof place mosaic.csv -n 64 --format slurm --nodes 'n[01-16]' -o hostfile",
+    COMMAND_OPTIONS(options, defaults),
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};
