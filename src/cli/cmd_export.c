@@ -18,6 +18,8 @@ static const struct option_spec options[] = {
     OPTION(struct settings, export.stage, 0, "stage", "N", "Only the stacks of this Spark stage"),
     OPTION(struct settings, export.node, 0, "node", "NAME", "Only the stacks of this node"),
     OPTION(struct settings, export.table, 0, "table", "NAME", "Only this table"),
+    OPTION(struct settings, export.metric, 0, "metric", "METRIC",
+           "What a mosaic counts: bytes (the default) or messages"),
     OPTION(struct settings, strict, 0, "strict", NULL, "Fail when any input cannot be read"),
 };
 

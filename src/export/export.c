@@ -6,9 +6,11 @@
 #include "io/path.h"
 
 extern const struct export_format csv_export;
+extern const struct export_format mosaic_export;
 
 static const struct export_format *const formats[] = {
     &csv_export,
+    &mosaic_export,
 };
 
 static const struct export_format *find_format(const char *name, const char *path,
@@ -43,6 +45,7 @@ static bool check_options(const struct export_format *format, const struct expor
         { "--stage", EXPORT_BY_STAGE, options->stage != INT_NULL },
         { "--node", EXPORT_BY_NODE, options->node },
         { "--table", EXPORT_BY_TABLE, options->table },
+        { "--metric", EXPORT_BY_METRIC, options->metric },
     };
 
     for (size_t i = 0; i < COUNT_OF(filters); i++)

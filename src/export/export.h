@@ -10,12 +10,14 @@ struct export_options {
     int64_t stage;
     const char *node;
     const char *table;
+    const char *metric;
 };
 
 enum export_filter {
     EXPORT_BY_STAGE = 1,
     EXPORT_BY_NODE = 2,
     EXPORT_BY_TABLE = 4,
+    EXPORT_BY_METRIC = 8,
 };
 
 struct export_format {
