@@ -10,6 +10,8 @@
 #define MPI_SOCKET_VARIABLE "FLOCKPROF_MPI_SOCKET"
 #define MPI_ADAPTERS_VARIABLE "FLOCKPROF_MPI_ADAPTERS"
 
+#define MPI_NO_AGENT_REASON "no agent matches the program's MPI"
+
 struct mpi_rank_record {
     int64_t rank, rank_count, start_ns;
     struct wire_bytes host, library;

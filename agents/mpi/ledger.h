@@ -1,0 +1,23 @@
+/*
+ * The rank's totals, kept in a memory file that the node agent also holds. Each page of it is a
+ * whole mpi_ledger frame, so the node agent can pass it on when the rank dies, even by SIGKILL.
+ * The rank then needs no thread and no signal handler.
+ */
+#pragma once
+
+#include "descriptor.h"
+#include "wire/mpi_records.h"
+
+struct ledger {
+    struct descriptor file; /* without one, the pages are ordinary memory */
+    size_t page_bytes, tallies_per_page;
+    char **pages;
+    size_t page_count, shared_page_count, tally_count;
+};
+
+void ledger_open(struct ledger *ledger);
+/* A zeroed tally that never moves; NULL when memory has run out. */
+struct mpi_tally *ledger_add(struct ledger *ledger, enum mpi_tally_kind kind, int32_t subject);
+struct mpi_tally *ledger_tally(const struct ledger *ledger, size_t index);
+/* Empties the file, once the totals have been sent. Pointers to tallies stay safe to use. */
+void ledger_withdraw(struct ledger *ledger);

@@ -1,0 +1,90 @@
+#include "sender.h"
+
+#include <errno.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "wire/hello.h"
+#include "wire/relay.h"
+
+/* The kernel takes a chunk this small whole or not at all, so the stream never holds half a frame.
+ */
+enum { CHUNK_BYTES = 2048, CONNECT_SECONDS = 2 };
+
+bool sender_connect(struct descriptor *connection, const char *socket_name)
+{
+    struct sockaddr_un address;
+    socklen_t length = relay_address(&address, socket_name);
+    struct timeval patience = { CONNECT_SECONDS, 0 };
+    int status;
+
+    *connection = descriptor_keep(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    if (connection->number < 0)
+        return false;
+    /* Connecting waits only when all ranks of a large node come at once and the queue is full. */
+    setsockopt(connection->number, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
+    do
+        status = connect(connection->number, (void *)&address, length);
+    while (status != 0 && errno == EINTR);
+    if (status != 0)
+        sender_close(connection);
+    return status == 0;
+}
+
+static bool send_chunk(const struct descriptor *connection, struct wire_buffer *chunk, int attached)
+{
+    union {
+        struct cmsghdr header;
+        char bytes[CMSG_SPACE(sizeof(int))];
+    } control = { 0 };
+    struct iovec data = { chunk->data, chunk->size };
+    struct msghdr message = { .msg_iov = &data, .msg_iovlen = 1 };
+
+    if (attached >= 0) {
+        control.header = (struct cmsghdr){ .cmsg_len = CMSG_LEN(sizeof(int)),
+                                           .cmsg_level = SOL_SOCKET,
+                                           .cmsg_type = SCM_RIGHTS };
+        memcpy(CMSG_DATA(&control.header), &attached, sizeof(attached));
+        message.msg_control = &control;
+        message.msg_controllen = sizeof(control);
+    }
+    chunk->size = 0;
+    return sendmsg(connection->number, &message, MSG_NOSIGNAL | MSG_DONTWAIT) ==
+           (ssize_t)data.iov_len;
+}
+
+bool sender_introduce(const struct descriptor *connection, const struct wire_type *type,
+                      const void *record, int last_words)
+{
+    char bytes[CHUNK_BYTES];
+    struct wire_buffer chunk = { bytes, 0, sizeof(bytes) };
+
+    return wire_append_hello(&chunk, "mpi") && wire_append(&chunk, type, record) &&
+           send_chunk(connection, &chunk, last_words);
+}
+
+/* Backwards, so that the progress, which is the first tally, arrives only after all the others. */
+bool sender_send_totals(const struct descriptor *connection, const struct ledger *ledger)
+{
+    char bytes[CHUNK_BYTES];
+    struct wire_buffer chunk = { bytes, 0, sizeof(bytes) };
+
+    if (!descriptor_is_ours(connection))
+        return false;
+    for (size_t i = ledger->tally_count; i--;) {
+        union mpi_total_record record;
+        const struct wire_type *type = mpi_tally_to_record(ledger_tally(ledger, i), &record);
+
+        if (!wire_append(&chunk, type, &record) &&
+            !(send_chunk(connection, &chunk, -1) && wire_append(&chunk, type, &record)))
+            return false;
+    }
+    return send_chunk(connection, &chunk, -1);
+}
+
+void sender_close(struct descriptor *connection)
+{
+    if (descriptor_is_ours(connection))
+        close(connection->number);
+    connection->number = -1;
+}

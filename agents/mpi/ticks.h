@@ -1,0 +1,31 @@
+/* The cheapest clock that runs evenly. Two readings lie on the path of every message. */
+#pragma once
+
+#include "wire/hello.h"
+
+struct ticks {
+    bool has_counter; /* otherwise ticks are nanoseconds from the kernel */
+    int64_t first_ticks, first_ns;
+    double ns_per_tick;
+    int64_t reading_cost; /* the ticks between two readings with nothing between them */
+};
+
+/* The counter's rate is measured from one call to the other, which MPI_Init lies between. */
+void ticks_begin_calibration(struct ticks *ticks);
+void ticks_end_calibration(struct ticks *ticks);
+
+static inline int64_t ticks_now(const struct ticks *ticks)
+{
+#if defined(__x86_64__)
+    if (ticks->has_counter)
+        return (int64_t)__builtin_ia32_rdtsc();
+#else
+    (void)ticks;
+#endif
+    return wire_now_ns();
+}
+
+static inline int64_t ticks_to_ns(const struct ticks *ticks, int64_t count)
+{
+    return count > 0 ? (int64_t)((double)count * ticks->ns_per_tick) : 0;
+}

@@ -1,0 +1,128 @@
+/*
+ * --mpi: every process of the job preloads a small library that knows no MPI. Only one that calls
+ * MPI_Init loads the adapter for its own library, so wrapper scripts and mixed jobs need no care.
+ */
+#include <unistd.h>
+
+#include "base/buf.h"
+#include "io/path.h"
+#include "launch/feature.h"
+#include "model/traffic.h"
+#include "wire/mpi_records.h"
+
+#define PRELOAD_NAME "libflockprof-mpi.so"
+
+static const char *const adapter_names[] = {
+    "libflockprof-mpi-openmpi.so",
+    "libflockprof-mpi-mpich.so",
+    "libflockprof-mpi-other.so",
+};
+
+static bool wanted(const struct run_options *options)
+{
+    return options->mpi || options->mpi_agent;
+}
+
+static bool is_built(struct run *run, const char *name)
+{
+    return access(path_of_agent(run_arena(run), name).data, R_OK) == 0;
+}
+
+static void append_to_variable(struct job_plan *job, const char *name, const char *separator,
+                               const char *value)
+{
+    const char *old = job_getenv(job, name);
+
+    job_setenv(job, name,
+               old && *old ? str_format(job->arena, "%s%s%s", old, separator, value).data : value);
+}
+
+/* A site's own agent comes first. Like the program, it must be at one path on every node. */
+static bool offer_adapters(struct run *run, struct error *err)
+{
+    const char *site_agent = run_options(run)->mpi_agent;
+    struct job_plan *job = run_job(run);
+
+    job_setenv(job, MPI_ADAPTERS_VARIABLE,
+               site_agent ? path_absolute(job->arena, str_of(site_agent)).data : "");
+    for (size_t i = 0; i < COUNT_OF(adapter_names); i++) {
+        struct placed_file adapter;
+
+        if (!is_built(run, adapter_names[i]))
+            continue;
+        if (!run_place_file(run, adapter_names[i], &adapter, err))
+            return false;
+        append_to_variable(job, MPI_ADAPTERS_VARIABLE, ":", adapter.path);
+    }
+    return true;
+}
+
+static bool preload_agent(struct run *run, struct error *err)
+{
+    struct job_plan *job = run_job(run);
+    struct placed_file preload, forwarding;
+
+    if (!is_built(run, PRELOAD_NAME))
+        return error_set(err, ERROR_SYSTEM, "this flockprof was built without the MPI agent");
+    if (!run_place_file(run, PRELOAD_NAME, &preload, err) ||
+        !run_place_file(run, "mpi-forward.conf", &forwarding, err) || !offer_adapters(run, err))
+        return false;
+    if (strpbrk(preload.path, ": ,"))
+        return error_set(err, ERROR_SYSTEM,
+                         "LD_PRELOAD cannot name %s; choose another folder with --node-dir",
+                         preload.path);
+    ARRAY_EACH(failure, &preload.failures)
+        run_warn(run, "MPI ranks on %.*s will run unprofiled: %.*s", STR_ARG(failure->node),
+                 STR_ARG(failure->reason));
+    append_to_variable(job, "LD_PRELOAD", ":", preload.path);
+    job_setenv(job, MPI_SOCKET_VARIABLE, run_socket_name(run));
+    /*
+     * srun and MPICH pass the environment to other nodes, and Open MPI must be asked to. A file of
+     * -x options does that from inside scripts too, and alone goes with the user's own -x.
+     */
+    append_to_variable(job, "OMPI_MCA_mca_base_envar_file_prefix", ",", forwarding.path);
+    /* AddressSanitizer otherwise refuses to start behind any preloaded library. */
+    append_to_variable(job, "ASAN_OPTIONS", ":", "verify_asan_link_order=0");
+    return true;
+}
+
+static bool prepare(struct run *run, void **state, struct error *err)
+{
+    const char *site_agent = run_options(run)->mpi_agent;
+    struct error problem = { 0 };
+
+    if (site_agent && access(site_agent, R_OK) != 0)
+        return error_from_errno(err, "--mpi-agent %s", site_agent);
+    if (preload_agent(run, &problem)) {
+        *state = run;
+    } else if (problem.kind == ERROR_CANCELLED) {
+        *err = problem;
+        return false;
+    } else {
+        run_warn(run, "MPI will run unprofiled: %s", problem.message);
+    }
+    return true;
+}
+
+static bool mentions_unmatched_mpi(const struct profile *profile)
+{
+    ARRAY_EACH(note, &profile->notes)
+        if (str_contains(*note, MPI_NO_AGENT_REASON))
+            return true;
+    return false;
+}
+
+/* `state` is set when the agent was preloaded. */
+static void review(struct run *run, void *state, const struct profile *profile)
+{
+    if (mentions_unmatched_mpi(profile))
+        run_warn(run,
+                 "to build an agent for this MPI, run `mpicc -shared -fPIC -O2 %s -o agent.so`, "
+                 "and then add `--mpi-agent agent.so`",
+                 path_of_agent(run_arena(run), "mpi/adapter.c").data);
+    else if (state && !profile->traffic)
+        run_warn(run, "no MPI rank reported. A rank must call MPI_Init from a shared library, keep "
+                      "LD_PRELOAD, and run on a node that is recorded (see --nodes and --slurm)");
+}
+
+const struct run_feature mpi_feature = { wanted, prepare, .review = review };
