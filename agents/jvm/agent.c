@@ -86,6 +86,12 @@ bool clear_exception(JNIEnv *jni)
     return thrown;
 }
 
+void declare_local_references(JNIEnv *jni, jint count)
+{
+    (*jni)->EnsureLocalCapacity(jni, count + 64);
+    clear_exception(jni);
+}
+
 void *find_jvm_symbol(const char *name)
 {
     /* A program that embeds the JVM may have loaded it with local symbols. */

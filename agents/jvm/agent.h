@@ -40,6 +40,8 @@ void release_jvmti(void *memory); /* accepts NULL */
 void read_property(const char *name, char *out, size_t capacity);
 /* Clears a pending Java exception, and says whether there was one. */
 bool clear_exception(JNIEnv *jni);
+/* Keeps -Xcheck:jni from warning of those that a JVMTI call has just made. */
+void declare_local_references(JNIEnv *jni, jint count);
 /* A symbol of libjvm.so, or NULL. */
 void *find_jvm_symbol(const char *name);
 

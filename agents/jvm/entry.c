@@ -13,20 +13,20 @@
 #include "wire/jvm_records.h"
 #include "writer.h"
 
-static struct options options;
+static struct jvm_options options;
 static const struct walker *walker;
 static bool started;
 
 /* Passes a later load's options to this copy of the library, if it is the one at work. */
 EXPORTED bool flockprof_jvm_add_options(const char *text);
 
-static void parse_options(struct options *parsed, const char *text)
+static void parse_options(struct jvm_options *parsed, const char *text)
 {
-    char warning[OPTION_TEXT_BYTES];
+    char warning[JVM_OPTION_BYTES];
 
-    options_parse(parsed, text, warning);
+    jvm_options_parse(parsed, text, warning);
     if (*warning)
-        warn("%s", warning);
+        warn("agent options ignored: %s", warning);
 }
 
 bool flockprof_jvm_add_options(const char *text)
@@ -34,7 +34,7 @@ bool flockprof_jvm_add_options(const char *text)
     if (!walker)
         return false;
     if (started) {
-        struct options changed = default_options;
+        struct jvm_options changed = jvm_default_options;
 
         parse_options(&changed, text);
         events_enable(&changed);
@@ -150,7 +150,7 @@ static bool load(JavaVM *vm, const char *text)
         warn("the agent is off: this JVM denies it the memory or the JVMTI features that it needs");
         return false;
     }
-    options = default_options;
+    options = jvm_default_options;
     parse_options(&options, text);
     thread_hooks_prepare();
     walker = sampler_prepare(&options);

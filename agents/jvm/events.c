@@ -122,7 +122,7 @@ static void enable_allocations(int64_t interval_bytes)
     enable_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC);
 }
 
-void events_enable(const struct options *options)
+void events_enable(const struct jvm_options *options)
 {
     if (can((jvmtiCapabilities){ .can_generate_garbage_collection_events = 1 })) {
         enable_event(JVMTI_EVENT_GARBAGE_COLLECTION_START);

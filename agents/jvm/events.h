@@ -2,8 +2,8 @@
 #pragma once
 
 #include "agent.h"
-#include "options.h"
+#include "wire/jvm_options.h"
 
 void events_set_callbacks(jvmtiEventCallbacks *callbacks);
 /* Turns on what the options ask for. */
-void events_enable(const struct options *options);
+void events_enable(const struct jvm_options *options);

@@ -169,6 +169,7 @@ void methods_start(JNIEnv *jni)
     find_lasting_loaders(jni);
     enable_event(JVMTI_EVENT_CLASS_PREPARE);
     (*jvmti)->GetLoadedClasses(jvmti, &count, &loaded);
+    declare_local_references(jni, count);
     for (jint i = 0; i < count; i++) {
         methods_on_class_prepare(jvmti, jni, NULL, loaded[i]);
         (*jni)->DeleteLocalRef(jni, loaded[i]);

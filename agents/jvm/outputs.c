@@ -58,7 +58,7 @@ static int connect_to(const char *name)
     return -1;
 }
 
-void outputs_open(const struct options *options)
+void outputs_open(const struct jvm_options *options)
 {
     if (options->save && file.descriptor < 0)
         open_file(options->dir);

@@ -43,7 +43,7 @@ static int64_t ask_runtime(JNIEnv *jni, jmethodID method)
     return clear_exception(jni) ? WIRE_NULL : bytes;
 }
 
-bool recorder_create(JNIEnv *jni, const struct options *options, const struct walker *walker)
+bool recorder_create(JNIEnv *jni, const struct jvm_options *options, const struct walker *walker)
 {
     static struct identity identity;
     static struct jvm_info_record info;

@@ -1,10 +1,10 @@
 /* Turns events, and what the kernel and the JVM know, into records. For the writer alone. */
 #pragma once
 
-#include "options.h"
 #include "walker.h"
+#include "wire/jvm_options.h"
 
-bool recorder_create(JNIEnv *jni, const struct options *options, const struct walker *walker);
+bool recorder_create(JNIEnv *jni, const struct jvm_options *options, const struct walker *walker);
 /* Takes the ring's events. */
 void recorder_drain(JNIEnv *jni);
 /* Less urgent work, for a few times a second. */

@@ -18,7 +18,7 @@ static int64_t intervals_ns[TIMER_KINDS];
 static int signal_number;
 static _Atomic bool is_on;
 
-const struct walker *sampler_prepare(const struct options *options)
+const struct walker *sampler_prepare(const struct jvm_options *options)
 {
     walker = options->safepoint_walker ? &safepoint_walker : &async_walker;
     if (!walker->prepare())
@@ -26,7 +26,7 @@ const struct walker *sampler_prepare(const struct options *options)
     return walker;
 }
 
-void sampler_set_intervals(const struct options *options)
+void sampler_set_intervals(const struct jvm_options *options)
 {
     intervals_ns[TIMER_CPU] = options->interval_ns;
     intervals_ns[TIMER_WALL] = options->wall_interval_ns;

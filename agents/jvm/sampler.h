@@ -1,12 +1,12 @@
 /* Timers that interrupt each thread, on its own CPU clock and, on request, on the wall clock. */
 #pragma once
 
-#include "options.h"
 #include "walker.h"
+#include "wire/jvm_options.h"
 
 /* Chooses the walker, which must happen before the JVM compiles anything. */
-const struct walker *sampler_prepare(const struct options *options);
-void sampler_set_intervals(const struct options *options); /* before the first start */
+const struct walker *sampler_prepare(const struct jvm_options *options);
+void sampler_set_intervals(const struct jvm_options *options); /* before the first start */
 /* Starts or stops all timers. Without a free signal it warns and stays off. */
 void sampler_switch(bool on);
 bool sampler_is_on(void);

@@ -79,7 +79,7 @@ static void announce(int port)
         close(marker);
 }
 
-void server_open(const struct options *options)
+void server_open(const struct jvm_options *options)
 {
     struct sockaddr_in address = { .sin_family = AF_INET };
 

@@ -169,6 +169,7 @@ void threads_adopt(JNIEnv *jni)
     jint count = 0;
 
     (*jvmti)->GetAllThreads(jvmti, &count, &objects);
+    declare_local_references(jni, count);
     for (jint i = 0; i < count; i++) {
         struct native_thread native;
 

@@ -20,12 +20,12 @@ enum { LOCAL_REFERENCES = 64, EXIT_WAIT_SECONDS = 3, RETRY_MS = 5 };
 #define REPORT_NS NS_PER_SECOND
 
 static struct {
-    const struct options *options;
+    const struct jvm_options *options;
     const struct walker *walker;
     int wake_descriptor;
     sem_t finished;
     _Atomic bool running, finishing;
-    struct options *_Atomic new_options;
+    struct jvm_options *_Atomic new_options;
 } writer;
 
 /* A period is wholly sampled or wholly not, so that its CPU time can be accounted for. */
@@ -40,7 +40,7 @@ static void switch_sampling(JNIEnv *jni, bool on)
     recorder_report(jni, false);
 }
 
-static void apply_options(JNIEnv *jni, const struct options *options)
+static void apply_options(JNIEnv *jni, const struct jvm_options *options)
 {
     outputs_open(options);
     server_open(options);
@@ -50,7 +50,7 @@ static void apply_options(JNIEnv *jni, const struct options *options)
 
 static void obey(JNIEnv *jni, enum server_request request)
 {
-    struct options *options = atomic_exchange(&writer.new_options, NULL);
+    struct jvm_options *options = atomic_exchange(&writer.new_options, NULL);
 
     if (options)
         apply_options(jni, options);
@@ -118,7 +118,7 @@ static void *run(void *unused UNUSED)
     return NULL;
 }
 
-void writer_start(const struct options *options, const struct walker *walker)
+void writer_start(const struct jvm_options *options, const struct walker *walker)
 {
     pthread_t thread;
 
@@ -135,9 +135,9 @@ void writer_start(const struct options *options, const struct walker *walker)
     writer.running = true;
 }
 
-void writer_reconfigure(const struct options *options)
+void writer_reconfigure(const struct jvm_options *options)
 {
-    struct options *copy = malloc(sizeof(*copy));
+    struct jvm_options *copy = malloc(sizeof(*copy));
 
     if (copy)
         *copy = *options;

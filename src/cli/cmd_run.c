@@ -32,6 +32,9 @@ static const struct option_spec options[] = {
                "template such as 'kubectl exec -i {node} -- {command}'"),
     RUN_OPTION(run.strict, 0, "strict", NULL, "Do not start the job unless every node is reached"),
     RUN_OPTION(interval, 'i', "interval", "TIME", "Time between samples, from 10ms (default: 1s)"),
+    RUN_OPTION(run.jvm, 0, "jvm", NULL, "Sample every JVM of the job, Spark's executors included"),
+    RUN_OPTION(run.jvm_options, 0, "jvm-options", "LIST",
+               "More options for the JVM agent, as in interval=5ms,wall,alloc,monitors"),
     RUN_OPTION(perf, 0, "perf", NULL, "Sample native stacks"),
     RUN_OPTION(run.perf_hz, 0, "perf-hz", "N", "Native stacks a second on each CPU (default: 99)"),
     RUN_OPTION(run.mpi, 0, "mpi", NULL, "Record the traffic between MPI ranks, and time in MPI"),
@@ -116,6 +119,7 @@ static bool complete_options(const struct invocation *invocation, const struct s
 {
     run->command = invocation->operands;
     run->tell = recorded_run_tell;
+    run->jvm |= run->jvm_options != NULL;
     if (!run->recording_path)
         run->recording_path = choose_recording_path(invocation->arena, run->overwrite);
     if (run->perf_hz < 0 || run->perf_hz > MAX_PERF_HZ)

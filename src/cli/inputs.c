@@ -1,6 +1,7 @@
 #include "cli/inputs.h"
 
 #include "cli/console.h"
+#include "report/join_stacks.h"
 #include "report/load.h"
 
 struct profile *load_inputs(const struct str *paths, size_t path_count, bool *all_usable)
@@ -16,6 +17,7 @@ struct profile *load_inputs(const struct str *paths, size_t path_count, bool *al
         else
             console_error("%s", err.message);
     }
+    join_stacks(profile);
     ARRAY_EACH(note, &profile->notes)
         console_warning("%.*s", STR_ARG(*note));
     *all_usable = usable == path_count && !profile->unusable_inputs;

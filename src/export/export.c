@@ -5,10 +5,13 @@
 #include "base/buf.h"
 #include "io/path.h"
 
+extern const struct export_format folded_export, pprof_export;
 extern const struct export_format csv_export;
 extern const struct export_format mosaic_export;
 
 static const struct export_format *const formats[] = {
+    &folded_export,
+    &pprof_export,
     &csv_export,
     &mosaic_export,
 };
@@ -44,6 +47,9 @@ static bool check_options(const struct export_format *format, const struct expor
     } filters[] = {
         { "--stage", EXPORT_BY_STAGE, options->stage != INT_NULL },
         { "--node", EXPORT_BY_NODE, options->node },
+        { "--kind", EXPORT_BY_SAMPLE, options->kind },
+        { "--app", EXPORT_BY_SAMPLE, options->app_id },
+        { "--tasks", EXPORT_BY_SAMPLE, options->tasks_only },
         { "--table", EXPORT_BY_TABLE, options->table },
         { "--metric", EXPORT_BY_METRIC, options->metric },
     };

@@ -11,6 +11,8 @@ struct export_options {
     const char *node;
     const char *table;
     const char *metric;
+    const char *kind, *app_id; /* of samples */
+    bool tasks_only;
 };
 
 enum export_filter {
@@ -18,6 +20,7 @@ enum export_filter {
     EXPORT_BY_NODE = 2,
     EXPORT_BY_TABLE = 4,
     EXPORT_BY_METRIC = 8,
+    EXPORT_BY_SAMPLE = 16, /* kind, application and tasks only */
 };
 
 struct export_format {

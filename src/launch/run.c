@@ -8,6 +8,7 @@
 #include "base/secrets.h"
 #include "launch/run_state.h"
 #include "launch/shell_words.h"
+#include "report/join_stacks.h"
 #include "report/load.h"
 
 #define DEFAULT_LINK_TIMEOUT_NS (15 * NS_PER_SECOND)
@@ -267,6 +268,7 @@ static struct profile *review(struct run *run)
         profile_free(profile);
         return NULL;
     }
+    join_stacks(profile);
     run_tell(run, RUN_PROGRESS, "%s", "");
     ARRAY_EACH(note, &profile->notes)
         if (!was_told(run, *note))

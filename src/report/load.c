@@ -10,6 +10,7 @@ extern const struct input_kind frames_input;
 extern const struct input_kind craypat_input;
 extern const struct input_kind mosaic_input;
 extern const struct input_kind spark_input;
+extern const struct input_kind folded_input;
 extern const struct input_kind job_output_input;
 
 /* The first that recognises an input loads it. Each is a file input_NAME.c. */
@@ -18,7 +19,8 @@ static const struct input_kind *const input_kinds[] = {
     &frames_input,
     &craypat_input,
     &mosaic_input,
-    &spark_input,      /* takes any folder, so other kinds of folder come before it */
+    &spark_input, /* takes any folder, so other kinds of folder come before it */
+    &folded_input,
     &job_output_input, /* stays last */
     NULL,
 };

@@ -5,6 +5,7 @@
 enum { JSON_VERSION = 1 };
 
 extern const struct section nodes_section;
+extern const struct section stacks_section;
 extern const struct section mpi_section;
 extern const struct section spark_section;
 extern const struct section craypat_section;
@@ -12,7 +13,8 @@ extern const struct section findings_section;
 
 /* In the order in which they are shown. */
 static const struct section *const sections[] = {
-    &spark_section, &nodes_section, &mpi_section, &craypat_section, &findings_section, NULL,
+    &spark_section,    &nodes_section, &stacks_section, &mpi_section, &craypat_section,
+    &findings_section, NULL,
 };
 
 void report_summarise(struct screen *screen, const struct profile *profile)

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "io/lines.h"
-#include "model/stacks.h"
+#include "io/output.h"
+#include "model/stacks_query.h"
 
 enum { FOLDED_MAX_LINE_BYTES = 16 << 20 };
 
@@ -11,3 +12,10 @@ bool folded_recognises(struct str head);
 /* Adds them as the CPU samples of one process called `name`. Bad lines become a note. */
 bool folded_read(struct profile *profile, struct line_reader *lines, struct str name,
                  struct error *err);
+
+/*
+ * One line for each stack. The number is samples for CPU and native stacks, bytes for
+ * allocations, and nanoseconds for wall clock and locks.
+ */
+bool folded_write(struct output *output, const struct stacks *stacks,
+                  const struct stack_filter *filter, struct error *err);

@@ -1,12 +1,12 @@
-/* The text after `-agentpath:LIBRARY=`. It needs no JVM, so it can be tested alone. */
+/* The text after `-agentpath:LIBRARY=`. The commands that pass it on check it first. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { OPTION_TEXT_BYTES = 1024 };
+enum { JVM_OPTION_BYTES = 1024 };
 
-struct options {
+struct jvm_options {
     bool sampling, monitors, safepoint_walker;
     bool save;                /* write a file, in `dir` or else in ~/Snapshots */
     int64_t interval_ns;      /* of CPU samples */
@@ -14,14 +14,15 @@ struct options {
     int64_t allocation_bytes; /* between allocation samples; 0 for none */
     bool listens;
     int first_port, last_port; /* 0 for any */
-    char address[OPTION_TEXT_BYTES], token_file[OPTION_TEXT_BYTES];
-    char dir[OPTION_TEXT_BYTES], collector[OPTION_TEXT_BYTES], session[OPTION_TEXT_BYTES];
+    char address[JVM_OPTION_BYTES], token_file[JVM_OPTION_BYTES];
+    char dir[JVM_OPTION_BYTES], collector[JVM_OPTION_BYTES], session[JVM_OPTION_BYTES];
 };
 
-extern const struct options default_options;
+extern const struct jvm_options jvm_default_options;
 
 /*
  * Applies the good options in `text`, which may be NULL, over `options`. All complaints go to
  * `warning` as one line, which is empty when there are none.
  */
-void options_parse(struct options *options, const char *text, char warning[OPTION_TEXT_BYTES]);
+void jvm_options_parse(struct jvm_options *options, const char *text,
+                       char warning[JVM_OPTION_BYTES]);

@@ -1,4 +1,4 @@
-#include "options.h"
+#include "wire/jvm_options.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>
@@ -8,8 +8,9 @@
 
 #define MS INT64_C(1000000)
 #define KIB INT64_C(1024)
+#define MIB (1024 * KIB)
 
-const struct options default_options = {
+const struct jvm_options jvm_default_options = {
     .interval_ns = 10 * MS,
     .listens = true,
     .first_port = 10001,
@@ -26,7 +27,7 @@ static const struct unit time_units[] = {
     { "", MS }, { "us", MS / 1000 }, { "ms", MS }, { "s", 1000 * MS }, { 0 },
 };
 static const struct unit size_units[] = {
-    { "", 1 }, { "k", KIB }, { "kb", KIB }, { "m", KIB *KIB }, { "mb", KIB *KIB }, { 0 },
+    { "", 1 }, { "k", KIB }, { "kb", KIB }, { "m", MIB }, { "mb", MIB }, { 0 },
 };
 
 /* Takes up to nine digits off `text`; -1 when it starts with none. */
@@ -54,9 +55,9 @@ static bool parse_amount(const char *text, const struct unit *units, int64_t lea
     return false;
 }
 
-static bool set_text(char out[OPTION_TEXT_BYTES], const char *value)
+static bool set_text(char out[JVM_OPTION_BYTES], const char *value)
 {
-    return *value && snprintf(out, OPTION_TEXT_BYTES, "%s", value) > 0;
+    return *value && snprintf(out, JVM_OPTION_BYTES, "%s", value) > 0;
 }
 
 static bool set_flag(bool *flag, const char *value)
@@ -69,47 +70,47 @@ static bool set_flag(bool *flag, const char *value)
     return true;
 }
 
-static bool set_sampling(struct options *options, const char *value)
+static bool set_sampling(struct jvm_options *options, const char *value)
 {
     return set_flag(&options->sampling, value);
 }
 
-static bool set_cpu(struct options *options, const char *value)
+static bool set_cpu(struct jvm_options *options, const char *value)
 {
     return set_sampling(options, strstr(value, "sampling") ? "" : value);
 }
 
-static bool set_interval(struct options *options, const char *value)
+static bool set_interval(struct jvm_options *options, const char *value)
 {
     return parse_amount(value, time_units, MS / 10, 10000 * MS, &options->interval_ns);
 }
 
-static bool set_wall(struct options *options, const char *value)
+static bool set_wall(struct jvm_options *options, const char *value)
 {
     return parse_amount(*value ? value : "50ms", time_units, MS / 10, 10000 * MS,
                         &options->wall_interval_ns) &&
            set_sampling(options, "");
 }
 
-static bool set_alloc(struct options *options, const char *value)
+static bool set_alloc(struct jvm_options *options, const char *value)
 {
-    return parse_amount(*value ? value : "512k", size_units, KIB, KIB * KIB * KIB,
+    return parse_amount(*value ? value : "512k", size_units, KIB, KIB * MIB,
                         &options->allocation_bytes) &&
            set_sampling(options, "");
 }
 
 /* YourKit counts objects where the JVM counts bytes, so the number has no equivalent. */
-static bool set_alloc_each(struct options *options, const char *value)
+static bool set_alloc_each(struct jvm_options *options, const char *value)
 {
     return take_number(&value) >= 0 && !*value && set_alloc(options, "");
 }
 
-static bool set_monitors(struct options *options, const char *value)
+static bool set_monitors(struct jvm_options *options, const char *value)
 {
     return set_flag(&options->monitors, value) && (!options->monitors || set_sampling(options, ""));
 }
 
-static bool set_walker(struct options *options, const char *value)
+static bool set_walker(struct jvm_options *options, const char *value)
 {
     if (strcmp(value, "async") != 0 && strcmp(value, "safepoint") != 0)
         return false;
@@ -117,7 +118,7 @@ static bool set_walker(struct options *options, const char *value)
     return true;
 }
 
-static bool set_port(struct options *options, const char *value)
+static bool set_port(struct jvm_options *options, const char *value)
 {
     if (strcmp(value, "off") == 0) {
         options->listens = false;
@@ -138,9 +139,9 @@ static bool set_port(struct options *options, const char *value)
     return true;
 }
 
-static bool set_listen(struct options *options, const char *value)
+static bool set_listen(struct jvm_options *options, const char *value)
 {
-    char host[OPTION_TEXT_BYTES] = "";
+    char host[JVM_OPTION_BYTES] = "";
     const char *port = strchr(value, ':');
     struct in_addr parsed;
 
@@ -154,39 +155,39 @@ static bool set_listen(struct options *options, const char *value)
            set_text(options->address, address);
 }
 
-static bool set_token_file(struct options *options, const char *value)
+static bool set_token_file(struct jvm_options *options, const char *value)
 {
     return set_text(options->token_file, value);
 }
 
-static bool set_dir(struct options *options, const char *value)
+static bool set_dir(struct jvm_options *options, const char *value)
 {
     return set_text(options->dir, value) && set_flag(&options->save, "");
 }
 
-static bool set_on_exit(struct options *options, const char *value)
+static bool set_on_exit(struct jvm_options *options, const char *value)
 {
     return strcmp(value, "snapshot") == 0 && set_flag(&options->save, "");
 }
 
-static bool set_periodic(struct options *options, const char *value)
+static bool set_periodic(struct jvm_options *options, const char *value)
 {
     return take_number(&value) >= 0 && set_flag(&options->save, "");
 }
 
-static bool set_collector(struct options *options, const char *value)
+static bool set_collector(struct jvm_options *options, const char *value)
 {
     return set_text(options->collector, value);
 }
 
-static bool set_session(struct options *options, const char *value)
+static bool set_session(struct jvm_options *options, const char *value)
 {
     return set_text(options->session, value);
 }
 
 static const struct option {
     const char *name;
-    bool (*set)(struct options *options, const char *value);
+    bool (*set)(struct jvm_options *options, const char *value);
     const char *expects;
 } known_options[] = {
     { "sampling", set_sampling, "no value" },
@@ -222,7 +223,7 @@ static const char unsupported_options[] =
 
 static bool is_listed(const char *list, const char *name)
 {
-    char word[OPTION_TEXT_BYTES + 2];
+    char word[JVM_OPTION_BYTES + 2];
 
     snprintf(word, sizeof(word), " %s ", name);
     return strstr(list, word);
@@ -232,11 +233,11 @@ static void complain(char *warning, const char *name, const char *problem, const
 {
     size_t size = strlen(warning);
 
-    snprintf(warning + size, OPTION_TEXT_BYTES - size, "%s`%.40s` %s%s",
-             size ? "; " : "agent options ignored: ", name, problem, detail);
+    snprintf(warning + size, JVM_OPTION_BYTES - size, "%s`%.40s` %s%s", size ? "; " : "", name,
+             problem, detail);
 }
 
-static void apply(struct options *options, char *name, char *warning)
+static void apply(struct jvm_options *options, char *name, char *warning)
 {
     char *value = strchrnul(name, '=');
     const struct option *option = known_options;
@@ -254,11 +255,12 @@ static void apply(struct options *options, char *name, char *warning)
                                                         : "unknown");
 }
 
-void options_parse(struct options *options, const char *text, char warning[OPTION_TEXT_BYTES])
+void jvm_options_parse(struct jvm_options *options, const char *text,
+                       char warning[JVM_OPTION_BYTES])
 {
     warning[0] = '\0';
     while (text && *(text += strspn(text, ", "))) {
-        char item[OPTION_TEXT_BYTES];
+        char item[JVM_OPTION_BYTES];
         size_t size = strcspn(text, ",");
 
         snprintf(item, sizeof(item), "%.*s", (int)size, text);

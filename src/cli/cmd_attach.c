@@ -1,0 +1,75 @@
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "cli/console.h"
+#include "io/path.h"
+#include "live/attach.h"
+#include "wire/jvm_options.h"
+#include "wire/jvm_records.h"
+
+struct settings {
+    const char *dir, *options;
+};
+
+static const struct settings defaults;
+
+static const struct option_spec options[] = {
+    OPTION(struct settings, dir, 0, "dir", "DIR",
+           "Also have the JVM write its samples to a file in this folder"),
+    OPTION(struct settings, options, 0, "jvm-options", "LIST",
+           "More options for the agent, as in interval=5ms,alloc,monitors"),
+};
+
+static bool compose_options(struct arena *arena, const struct settings *settings, const char **text,
+                            struct error *err)
+{
+    struct jvm_options parsed = jvm_default_options;
+    char complaint[JVM_OPTION_BYTES];
+    /* The JVM has a working folder of its own. */
+    const char *dir = settings->dir ? path_absolute(arena, str_of(settings->dir)).data : "";
+
+    if (strchr(dir, ','))
+        return error_set(err, ERROR_USAGE, "--dir cannot name a path with a comma");
+    *text = str_format(arena, "sampling,%s%s,%s", *dir ? "dir=" : "", dir, settings->options ?: "")
+                .data;
+    jvm_options_parse(&parsed, *text, complaint);
+    return !*complaint || error_set(err, ERROR_USAGE, "--jvm-options: %s", complaint);
+}
+
+static int run(const struct invocation *invocation, const void *opaque)
+{
+    const struct settings *settings = opaque;
+    const char *library = path_of_agent(invocation->arena, JVM_AGENT_NAME).data, *text = NULL;
+    struct error err = { 0 };
+    int64_t pid;
+
+    if (!str_to_int(invocation->operands.items[0], &pid) || pid < 1 || pid > INT32_MAX)
+        return usage_error(invocation, "'%s' is not a process id; `jps` lists your JVMs",
+                           invocation->operands.items[0].data);
+    if (access(library, R_OK) != 0)
+        error_from_errno(&err, "the JVM agent, which is built where there is a JDK, is missing: %s",
+                         library);
+    else if (compose_options(invocation->arena, settings, &text, &err) &&
+             attach_load_agent((pid_t)pid, library, text, &err)) {
+        console_status("JVM %lld is being sampled. Watch it with `flockprof live`%s%s%s.",
+                       (long long)pid, settings->dir ? ", or run `flockprof report " : "",
+                       settings->dir ?: "", settings->dir ? "`" : "");
+        return EXIT_DONE;
+    }
+    return command_failed(invocation, &err);
+}
+
+const struct command attach_command = {
+    .name = "attach",
+    .summary = "Start sampling a JVM that is already running",
+    .operands = "PID",
+    .description = "Loads the agent into a JVM on this machine and starts sampling. You must be "
+                   "its user or root. The agent stays until the JVM ends; `flockprof live` shows "
+                   "what it finds and can stop the sampling.",
+    .examples = "flockprof attach 4711\n"
+                "flockprof attach --dir /tmp/profile --jvm-options alloc 4711",
+    COMMAND_OPTIONS(options, defaults),
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,91 @@
+/* Folded stacks and pprof. */
+#include "export/export.h"
+#include "report/stack_tables.h"
+#include "stacks/folded.h"
+#include "stacks/pprof.h"
+
+enum {
+    STACK_FILTERS = EXPORT_BY_STAGE | EXPORT_BY_NODE | EXPORT_BY_SAMPLE,
+    NAMED_STAGES = 10,
+};
+
+static const char *const recording_hints[SAMPLE_KIND_COUNT] = {
+    [SAMPLE_CPU] = "--jvm` or `--perf",
+    [SAMPLE_WALL] = "--jvm-options wall",
+    [SAMPLE_ALLOCATION] = "--jvm-options alloc",
+    [SAMPLE_LOCK] = "--jvm-options monitors",
+    [SAMPLE_NATIVE] = "--perf",
+};
+
+static bool explain_no_match(const struct stacks *stacks, const struct stack_filter *filter,
+                             struct error *err)
+{
+    struct arena arena = { 0 };
+    struct buf names = { 0 };
+    struct stack_filter all = stack_filter_of(filter->kind);
+    struct sampled_stages stages = stacks_stages(&arena, stacks, &all);
+
+    for (size_t i = 0; filter->stage != INT_NULL && i < MIN(stages.count, NAMED_STAGES); i++)
+        buf_printf(&names, "%s%lld", i ? ", " : "; the busiest stages are ",
+                   (long long)stages.items[i].stage);
+    error_set(err, ERROR_BAD_INPUT, "no %s sample is of that stage, node or application%s",
+              sample_kind_name(filter->kind), buf_c_string(&names));
+    buf_release(&names);
+    arena_release(&arena);
+    return false;
+}
+
+static bool choose_samples(const struct stacks *stacks, const struct export_options *options,
+                           struct stack_filter *filter, struct error *err)
+{
+    enum sample_kind kind = stacks_default_kind(stacks);
+
+    if (options->kind && !sample_kind_from_name(str_of(options->kind), &kind))
+        return error_set(err, ERROR_USAGE,
+                         "--kind takes cpu, wall, allocation, lock or native, not '%s'",
+                         options->kind);
+    *filter = stack_filter_of(kind);
+    if (!stacks_total_weight(stacks, filter))
+        return error_set(err, ERROR_BAD_INPUT,
+                         "the input has no %s samples; record them with `flockprof run %s`",
+                         sample_kind_name(kind), recording_hints[kind]);
+    filter->stage = options->stage;
+    filter->tasks_only = options->tasks_only;
+    filter->node = str_of(options->node);
+    filter->app_id = str_of(options->app_id);
+    return stacks_total_weight(stacks, filter) || explain_no_match(stacks, filter, err);
+}
+
+static bool write_folded(const struct profile *profile, const struct export_options *options,
+                         struct error *err)
+{
+    struct stack_filter filter;
+    struct output *output = choose_samples(profile->stacks, options, &filter, err)
+                                ? output_open(export_path(options), err)
+                                : NULL;
+
+    if (output && folded_write(output, profile->stacks, &filter, err))
+        return output_commit(output, err);
+    output_discard(output);
+    return false;
+}
+
+static bool write_pprof(const struct profile *profile, const struct export_options *options,
+                        struct error *err)
+{
+    struct stack_filter filter;
+    struct buf bytes = { 0 };
+
+    if (!choose_samples(profile->stacks, options, &filter, err))
+        return false;
+    pprof_write(&bytes, profile->stacks, &filter);
+
+    bool ok = output_write_file(export_path(options), buf_str(&bytes), err);
+
+    buf_release(&bytes);
+    return ok;
+}
+
+const struct export_format folded_export = { "folded", "folded", STACK_FILTERS, false,
+                                             write_folded };
+const struct export_format pprof_export = { "pprof", "pprof", STACK_FILTERS, true, write_pprof };

@@ -1,0 +1,17 @@
+/* Sampled stacks as tables, for reports and for the live view. The rows live in `arena`. */
+#pragma once
+
+#include "model/stacks_query.h"
+#include "table/table.h"
+
+/* The kind that a view opens with: the first that has samples, or else CPU. */
+enum sample_kind stacks_default_kind(const struct stacks *stacks);
+/* `12.3 s`, `1.2 GiB` or `340 samples` */
+struct str stack_weight_text(struct arena *arena, const struct stacks *stacks,
+                             enum sample_kind kind, int64_t weight);
+
+/* For allocations and locks, a row is a class together with the method that made or locked it. */
+struct table hot_method_table(struct arena *arena, const struct stacks *stacks,
+                              const struct stack_filter *filter, size_t max_rows);
+struct table stage_method_table(struct arena *arena, const struct stacks *stacks,
+                                const struct stack_filter *filter, size_t methods_per_stage);
