@@ -230,13 +230,14 @@ static double measure(struct canvas *canvas, const char *text)
     return extents.x_advance;
 }
 
-static void prepare_cut(struct canvas *canvas, struct str text, size_t kept, bool keeps_end)
+static void prepare_cut(struct canvas *canvas, struct str text, size_t kept)
 {
     struct str tail = str_skip(text, text.size - MIN(kept, text.size));
 
     while (tail.size && (tail.data[0] & 0xc0) == 0x80)
         tail = str_skip(tail, 1);
-    if (keeps_end)
+    /* The end says most of a path, an id or a qualified name. */
+    if (!str_contains(text, " "))
         prepare_text(canvas, ELLIPSIS, tail, "");
     else
         prepare_text(canvas, "", utf8_head(text, kept), ELLIPSIS);
@@ -256,13 +257,13 @@ double canvas_text_width(struct canvas *canvas, struct str text, struct text_sty
     while (fits + 1 < too_many) {
         size_t kept = (fits + too_many) / 2;
 
-        prepare_cut(canvas, text, kept, style.keeps_end);
+        prepare_cut(canvas, text, kept);
         if (measure(canvas, canvas->text.data) <= style.max_width)
             fits = kept;
         else
             too_many = kept;
     }
-    prepare_cut(canvas, text, fits, style.keeps_end);
+    prepare_cut(canvas, text, fits);
     return measure(canvas, canvas->text.data);
 }
 

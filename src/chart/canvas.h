@@ -23,10 +23,9 @@ struct text_style {
     double size;
     uint32_t colour;
     enum text_align align;
-    double max_width; /* longer text is cut with an ellipsis; 0 for no limit */
+    double max_width; /* 0 for no limit; longer words lose their end, and one long name its start */
     bool bold;
-    bool upwards;   /* turned to read from the bottom up */
-    bool keeps_end; /* the cut takes the start, as suits a qualified name */
+    bool upwards; /* turned to read from the bottom up */
 };
 
 struct canvas;

@@ -114,13 +114,14 @@ static void draw_line(struct grid *grid, size_t row, bool is_header)
         canvas_fill(document->canvas, (struct rect){ x - 2, document->y, TEXT_WIDTH + 4, pitch },
                     COLOUR_PANEL);
     for (size_t i = 0; i < grid->column_count; i++) {
+        struct str text = is_header ? header_line(grid, i, row) : cell_text(grid, row, i);
         bool is_text = grid->table->schema->columns[i].type == COLUMN_TEXT;
         struct text_style style = { CELL_SIZE, is_header ? COLOUR_FAINT_INK : COLOUR_INK,
                                     is_text ? ALIGN_LEFT : ALIGN_RIGHT, grid->widths[i] };
 
         canvas_text(document->canvas,
                     (struct point){ is_text ? x : x + grid->widths[i], document->y + pitch / 2 },
-                    is_header ? header_line(grid, i, row) : cell_text(grid, row, i), style);
+                    text, style);
         x += grid->widths[i] + COLUMN_GAP + spread;
     }
     document->y += pitch;

@@ -62,7 +62,7 @@ double chart_height(const struct chart *chart, double width)
 static void draw_legend(struct canvas *canvas, const struct chart *chart, struct rect area)
 {
     bool in_columns = !legend_fits(chart, area.width);
-    struct text_style style = { TICK_SIZE, COLOUR_INK, .keeps_end = true,
+    struct text_style style = { TICK_SIZE, COLOUR_INK,
                                 .max_width = area.width / 2 - SWATCH - LEGEND_GAP };
     struct point at = { area.x, area.y + LINE_ROOM / 2.0 };
 

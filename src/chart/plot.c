@@ -89,11 +89,9 @@ void plot_categories(const struct plot *plot, size_t count, double room)
     struct text_style style = { TICK_SIZE, COLOUR_INK, ALIGN_RIGHT, room - 5 };
 
     for (size_t i = 0; i < count; i += (size_t)ceil((TICK_SIZE + 1) / pitch)) {
-        struct str name = plot->chart->categories[i];
 
-        style.keeps_end = !str_contains(name, " ");
         canvas_text(plot->canvas,
                     (struct point){ plot->frame.x - 5, plot->frame.y + pitch * ((double)i + 0.5) },
-                    name, style);
+                    plot->chart->categories[i], style);
     }
 }

@@ -8,8 +8,7 @@ static void draw_span(const struct plot *plot, const struct chart_span *span)
     double left = plot_x(plot, span->start), width = plot_x(plot, span->end) - left;
     double top = plot->frame.y + LANE_PITCH * (double)span->lane;
     uint32_t colour = palette_series(chart, span->series);
-    struct text_style style = { TICK_SIZE - 1, COLOUR_INK, .max_width = width - 4,
-                                .keeps_end = !str_contains(span->label, " ") };
+    struct text_style style = { TICK_SIZE - 1, COLOUR_INK, .max_width = width - 4 };
 
     canvas_fill(plot->canvas, (struct rect){ left, top, fmax(width - 0.5, 0.5), LANE_PITCH - 1 },
                 colour_blend(colour, COLOUR_PAPER, SPAN_PALENESS));

@@ -3,7 +3,7 @@
 #include "report/documents.h"
 #include "report/topics.h"
 
-enum { MAX_FINDINGS = 20, MAX_CAVEATS = 12, MAX_RANKED_APPS = 50 };
+enum { MAX_FINDINGS = 15, MAX_CAVEATS = 12, MAX_RANKED_APPS = 25 };
 
 static void write_budget(struct document *document, struct arena *arena,
                          const struct diagnosis *diagnosis)
@@ -67,10 +67,11 @@ static void write_front(struct document *document, struct arena *arena,
     document_text(document, TEXT_TITLE, overview->title);
     ARRAY_EACH(fact, &overview->facts)
         document_text(document, TEXT_BODY, *fact);
-    write_findings(document, arena, profile, diagnosis);
-    write_budget(document, arena, diagnosis);
     if (diagnosis->ranking.count)
         document_table(document, &TABLE_OF(&app_rank_schema, &diagnosis->ranking), MAX_RANKED_APPS);
+    write_findings(document, arena, profile, diagnosis);
+    write_budget(document, arena, diagnosis);
+
     if (overview->caveats.count)
         document_text(document, TEXT_SUBHEADING, STR("What the evidence lacks"));
     for (size_t i = 0; i < MIN(overview->caveats.count, MAX_CAVEATS); i++)

@@ -258,8 +258,10 @@ static void add_app(struct topic_builder *builder, const struct spark_app *app)
                                      fmax(seconds_at(&view, app->last_ms), 0.001) };
 
     struct topic *topic =
-        topic_add(builder, (struct topic){ str_format(builder->arena, "Spark: %.*s",
-                                                      STR_ARG(str_or(app->name, app->id))),
+        topic_add(builder, (struct topic){ builder->profile->apps.count == 1
+                                               ? STR("Spark")
+                                               : str_format(builder->arena, "Spark: %.*s %.*s",
+                                                            STR_ARG(app->name), STR_ARG(app->id)),
                                            .sheet = STR("Spark") });
 
     topic_add_chart(builder, topic, chart_slots(&view));
@@ -269,10 +271,21 @@ static void add_app(struct topic_builder *builder, const struct spark_app *app)
     *ARRAY_PUSH(builder->arena, &topic->tables) = list_longest_stages(&view);
 }
 
+static bool tops_the_ranking(const struct diagnosis *diagnosis, const struct spark_app *app)
+{
+    for (size_t i = 0; i < MIN(diagnosis->ranking.count, MAX_APPS); i++)
+        if (str_equals(diagnosis->ranking.items[i].app_id, app->id))
+            return true;
+    return false;
+}
+
 void add_spark_topics(struct topic_builder *builder)
 {
-    /* A fleet is told by its ranking, on the first page. */
-    if (builder->profile->apps.count <= MAX_APPS)
-        ARRAY_EACH(app, &builder->profile->apps)
+    size_t count = 0;
+
+    ARRAY_EACH(app, &builder->profile->apps)
+        if ((builder->profile->apps.count <= MAX_APPS ||
+             tops_the_ranking(builder->diagnosis, *app)) &&
+            count++ < MAX_APPS)
             add_app(builder, *app);
 }
