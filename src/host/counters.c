@@ -27,13 +27,8 @@ static struct device_counters *find_device(struct host_counters *counters, enum 
 
     struct device_counters *device = ARRAY_PUSH(&counters->arena, &counters->devices);
 
-    device->described = (struct device){
-        .kind = kind,
-        .name = str_skip(intern_text(&counters->device_keys, &counters->arena, key), 1),
-        .speed_bytes_per_second = INT_NULL,
-        .cpu_limit_cores = REAL_NULL,
-        .memory_limit_bytes = INT_NULL,
-    };
+    device->described =
+        device_of(kind, str_skip(intern_text(&counters->device_keys, &counters->arena, key), 1));
     return device;
 }
 

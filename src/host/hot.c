@@ -49,18 +49,28 @@ void hot_end_interval(struct hot_spots *hot, struct tracks *tracks, double secon
     for (size_t kind = 0; kind < HOT_KIND_COUNT; kind++) {
         struct hot_ranking *ranking = &hot->rankings[kind];
 
+        ARRAY_EACH(number, &ranking->followed)
+            ranking->candidates.items[*number].cores = 0;
         ARRAY_EACH(number, &ranking->active) {
             struct hot_candidate *candidate = &ranking->candidates.items[*number];
 
             if (!candidate->group)
                 try_to_follow(&hot->arena, ranking, *number, tracks);
-            if (candidate->group)
-                values_set(group_values(candidate->group), METRIC_CPU_CORES,
-                           candidate->interval_seconds / seconds);
+            candidate->cores = candidate->interval_seconds / seconds;
             candidate->interval_seconds = 0;
         }
         ranking->active.count = 0;
     }
+}
+
+void hot_show(const struct hot_spots *hot)
+{
+    for (size_t kind = 0; kind < HOT_KIND_COUNT; kind++)
+        ARRAY_EACH(number, &hot->rankings[kind].followed) {
+            const struct hot_candidate *candidate = &hot->rankings[kind].candidates.items[*number];
+
+            values_set(group_values(candidate->group), METRIC_CPU_CORES, candidate->cores);
+        }
 }
 
 static int compare_heat(const void *a, const void *b)

@@ -6,6 +6,7 @@
 
 struct hot_candidate {
     double cpu_seconds, interval_seconds;
+    double cores;              /* in the interval that ended last */
     struct track_group *group; /* while it is among the hottest */
 };
 
@@ -22,7 +23,9 @@ struct hot_spots {
 };
 
 void hot_add(struct hot_spots *hot, const struct str names[HOT_KIND_COUNT], double cpu_seconds);
-/* Gives the tracks what was added since the last call. Call it before tracks_commit. */
+/* What was added since the last call was used in so many seconds. */
 void hot_end_interval(struct hot_spots *hot, struct tracks *tracks, double seconds);
+/* Gives the tracks that interval's figures, for the next tracks_commit. */
+void hot_show(const struct hot_spots *hot);
 /* Fills the node's lists and releases `hot`. Call it before tracks_finish. */
 void hot_finish(struct hot_spots *hot, struct node *node, struct arena *arena);

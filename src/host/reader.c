@@ -172,6 +172,7 @@ static void end_interval(struct node_reader *reader, size_t node_count)
         track_device(reader, device, totals);
     process_log_end_interval(&reader->counters);
     hot_end_interval(&reader->hot, reader->tracks, period_seconds(period));
+    hot_show(&reader->hot);
     tracks_commit(reader->tracks, period, node_count);
 }
 
@@ -210,24 +211,11 @@ static void add(void *opaque, const struct record_stream *stream, const struct w
     }
 }
 
-static void finish_devices(const struct node_reader *reader, struct arena *arena)
-{
-    for (enum device_kind kind = DEVICE_CORE; kind <= DEVICE_CGROUP; kind++)
-        ARRAY_EACH(each, &reader->counters.devices) {
-            struct device device = each->described;
-
-            if (!each->owner || device.kind != kind)
-                continue;
-            device.name = str_copy(arena, device.name);
-            device.model = str_copy(arena, device.model);
-            device.series = group_finish(each->owner, arena);
-            *ARRAY_PUSH(arena, &reader->node->devices) = device;
-        }
-}
-
 static void finish_node(struct node_reader *reader, struct launches launches, struct arena *arena)
 {
-    finish_devices(reader, arena);
+    ARRAY_EACH(device, &reader->counters.devices)
+        if (device->owner)
+            group_finish_device(device->owner, device->described, arena);
     process_log_finish(&reader->processes, launches, reader->node, arena);
     hot_finish(&reader->hot, reader->node, arena);
     tracks_finish(reader->tracks, arena);

@@ -285,6 +285,19 @@ struct series_set group_finish(const struct track_group *group, struct arena *ar
     return set;
 }
 
+void group_finish_device(const struct track_group *group, struct device device, struct arena *arena)
+{
+    device.name = str_copy(arena, device.name);
+    device.model = str_copy(arena, device.model);
+    device.series = group_finish(group, arena);
+    *ARRAY_PUSH(arena, &group->tracks->node->devices) = device;
+}
+
+static int compare_kinds(const void *a, const void *b)
+{
+    return COMPARE(((const struct device *)a)->kind, ((const struct device *)b)->kind);
+}
+
 void tracks_finish(struct tracks *tracks, struct arena *arena)
 {
     struct timeline *timeline = &tracks->node->timeline;
@@ -293,6 +306,7 @@ void tracks_finish(struct tracks *tracks, struct arena *arena)
     timeline->items = arena_copy(arena, timeline->items, timeline->count * sizeof(struct period));
     timeline->capacity = timeline->count;
     tracks->node->series = group_finish(tracks_node_group(tracks), arena);
+    ARRAY_SORT(&tracks->node->devices, compare_kinds);
     ARRAY_EACH(group, &tracks->groups)
         group_discard(*group);
     arena_release(&tracks->arena);

@@ -30,5 +30,8 @@ void tracks_commit(struct tracks *tracks, struct period period, size_t node_coun
 /* Copies the series into the arena. They refer to the node's timeline, which tracks_finish fills.
  */
 struct series_set group_finish(const struct track_group *group, struct arena *arena);
+/* Adds the device to the node, with a copy of its text and the group's series. */
+void group_finish_device(const struct track_group *group, struct device device,
+                         struct arena *arena);
 /* Gives the node its timeline and its own series, and frees the tracks with all their groups. */
 void tracks_finish(struct tracks *tracks, struct arena *arena);

@@ -3,6 +3,15 @@
 #include <ctype.h>
 #include <strings.h>
 
+struct device device_of(enum device_kind kind, struct str name)
+{
+    return (struct device){ .kind = kind,
+                            .name = name,
+                            .speed_bytes_per_second = INT_NULL,
+                            .cpu_limit_cores = REAL_NULL,
+                            .memory_limit_bytes = INT_NULL };
+}
+
 struct node *node_new(struct profile *profile, struct str name)
 {
     struct node *node = ARENA_NEW(&profile->arena, struct node);

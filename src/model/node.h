@@ -93,6 +93,8 @@ struct node {
     int64_t agent_peak_bytes;
 };
 
+/* A device whose speed and limits are unknown. Borrows the name. */
+struct device device_of(enum device_kind kind, struct str name);
 /* Adds a node whose facts are all unknown. Copies the name. */
 struct node *node_new(struct profile *profile, struct str name);
 /*

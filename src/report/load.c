@@ -7,6 +7,7 @@
 
 extern const struct input_kind recording_input;
 extern const struct input_kind frames_input;
+extern const struct input_kind pat_input;
 extern const struct input_kind craypat_input;
 extern const struct input_kind mosaic_input;
 extern const struct input_kind spark_input;
@@ -17,6 +18,7 @@ extern const struct input_kind job_output_input;
 static const struct input_kind *const input_kinds[] = {
     &recording_input,
     &frames_input,
+    &pat_input,
     &craypat_input,
     &mosaic_input,
     &spark_input, /* takes any folder, so other kinds of folder come before it */

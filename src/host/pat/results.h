@@ -1,0 +1,14 @@
+/* Reads what Intel PAT left in a results folder, and never writes there. */
+#pragma once
+
+#include "host/pat/instrument.h"
+#include "model/profile.h"
+
+/* One node's files, by instrument. A path is NULL where there is no such file. */
+struct pat_node_files {
+    struct str name; /* null to go by the host name in the files */
+    const char *paths[INSTRUMENT_COUNT];
+};
+
+/* Adds the node, with notes of what could not be read. False when it has no data at all. */
+bool pat_load_node(struct profile *profile, const struct pat_node_files *files, size_t node_count);
