@@ -160,7 +160,7 @@ static struct str object_target(struct arena *arena, struct url url)
 static bool stat_key(struct arena *scratch, struct url url, struct location *location,
                      struct error *err)
 {
-    struct http_reply reply;
+    struct http_reply reply = { 0 };
     struct page page = { scratch };
     bool is_object = false;
 
@@ -181,7 +181,7 @@ static bool stat_key(struct arena *scratch, struct url url, struct location *loc
     location->is_folder = page.entries.count || page.is_truncated || url.rest.size <= 1;
     if (location->is_folder || is_object)
         return true;
-    if (url.rest.size && !str_ends_with(url.rest, "/") && reply.status != 404)
+    if (reply.status == 403)
         return error_set(err, ERROR_SYSTEM, "the credentials may list the bucket but not read it");
     return error_set(err, ERROR_SYSTEM, "the bucket has no such object or folder");
 }

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "io/remote/libraries.h"
 
@@ -15,6 +16,7 @@ struct transfer {
     CURLM *multi;
     CURL *easy;
     struct curl_slist *headers;
+    int64_t timeout_seconds;
     bool is_done, met_metadata;
     CURLcode result;
     char message[CURL_ERROR_SIZE];
@@ -126,9 +128,6 @@ static void set_connection(struct transfer *transfer, const struct exchange_opti
     SET(NOSIGNAL, 1L);
     SET(ERRORBUFFER, transfer->message);
     SET(BUFFERSIZE, (long)RECEIVE_BYTES);
-    SET(CONNECTTIMEOUT, (long)options->timeout_seconds);
-    SET(LOW_SPEED_LIMIT, 1L);
-    SET(LOW_SPEED_TIME, (long)options->timeout_seconds);
     if (certificates)
         SET(CAINFO, certificates);
     if (options->avoids_proxy)
@@ -172,6 +171,7 @@ bool exchange_begin(struct exchange *exchange, const struct exchange_options *op
     struct transfer *transfer = exchange->transfer = take_transfer();
     long status = 0;
 
+    transfer->timeout_seconds = options->timeout_seconds;
     set_connection(transfer, options);
     set_request(transfer, options);
     SET(HEADERFUNCTION, on_header);
@@ -222,10 +222,18 @@ static void advance(struct exchange *exchange)
 bool exchange_pull(struct exchange *exchange, struct error *err)
 {
     const struct transfer *transfer = exchange->transfer;
+    int64_t start_ns = clock_monotonic_ns();
 
     exchange->body.size = 0;
-    while (!exchange->body.size && !transfer->is_done)
+    while (!exchange->body.size && !transfer->is_done) {
+        /* libcurl's own limit would also count the time that our reader takes between pulls. */
+        if ((clock_monotonic_ns() - start_ns) / NS_PER_SECOND >= transfer->timeout_seconds) {
+            exchange->may_pass = true;
+            return error_set(err, ERROR_SYSTEM, "the server was silent for %" PRId64 " s",
+                             transfer->timeout_seconds);
+        }
         advance(exchange);
+    }
     if (exchange->body.size || transfer->result == CURLE_OK)
         return true;
     if (transfer->met_metadata)

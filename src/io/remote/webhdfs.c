@@ -83,7 +83,8 @@ static bool ask(struct arena *arena, struct url url, const char *operation,
             last_active = (first + i) % urls.count;
             return true;
         }
-        if (reply->status / 100 == 4 && !str_contains(reply->body, "StandbyException"))
+        if (str_contains(reply->body, "RemoteException") &&
+            !str_contains(reply->body, "StandbyException"))
             return false;
     }
     return str_is(url.scheme, "hdfs") &&
