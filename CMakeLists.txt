@@ -3,6 +3,7 @@ project(flockprof VERSION 0.1.0 LANGUAGES C CXX)
 
 option(FLOCKPROF_WERROR "Treat compiler warnings as errors" OFF)
 option(FLOCKPROF_TESTS "Build the unit tests (needs cmocka)" OFF)
+option(FLOCKPROF_AGENTS_ONLY "Build only the agents, which need no libraries" OFF)
 set(FLOCKPROF_SANITIZE "" CACHE STRING "Sanitizers for the main program, e.g. address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -30,6 +31,9 @@ foreach(agent node jvm mpi)
         add_subdirectory(agents/${agent})
     endif()
 endforeach()
+if(FLOCKPROF_AGENTS_ONLY)
+    return()
+endif()
 
 if(FLOCKPROF_SANITIZE)
     add_compile_options(-O1 -fsanitize=${FLOCKPROF_SANITIZE} -fno-sanitize-recover=all
@@ -48,4 +52,5 @@ if(FLOCKPROF_TESTS)
     add_subdirectory(tests)
 endif()
 add_subdirectory(bench)
+add_subdirectory(packaging)
 report_missing_dependencies()

@@ -2,9 +2,10 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
 PYTEST = $$(scripts/provide python)/bin/pytest
 
-.PHONY: all setup demo test test-build test-slow test-sanitized lint format bench clean
+.PHONY: all setup demo test test-build test-slow test-sanitized lint format bench install package clean
 
 all:
 	@scripts/install-packages --check-tools
@@ -48,6 +49,14 @@ bench:
 	@scripts/install-packages build test bench
 	@$(MAKE) --no-print-directory all
 	FLOCKPROF_BUILD=$(BUILD) bench/run $(BENCH)
+
+install:
+	cmake --install $(BUILD) --prefix $(PREFIX)
+
+package:
+	@scripts/install-packages build package
+	@$(MAKE) --no-print-directory all
+	FLOCKPROF_BUILD=$(BUILD) python3 packaging/package.py
 
 clean:
 	rm -rf $(BUILD) build-sanitized

@@ -1,0 +1,169 @@
+"""Runs `flockprof spark --combined` on a Spark cluster, with the same result as on one machine.
+
+    spark-submit [SPARK OPTION]... fleet.py [OPTION]... LOG...
+
+The driver lists the logs, the executors each turn slices of them into parts, and the driver merges
+the parts. The program and its libraries travel with the job, so executors need only Python.
+"""
+
+from __future__ import annotations  # clusters still have Python 3.7
+
+import argparse
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+BUNDLE = "flockprof-bundle.tar"
+# The program loads these on the first URL, so they are not among those that it is linked to.
+URL_LIBRARIES = "libcurl.so.4 libcrypto.so.3 libexpat.so.1"
+GLIBC_FILE = re.compile(r"ld-|lib(c|m|dl|rt|pthread|resolv|util)\.so")
+MAX_SLICE_LOGS = 100
+SLICES_PER_CORE = 4
+PIECE_BYTES = 8 << 20
+
+# Options of `flockprof spark`, by the step that they belong to. None marks a flag.
+LIST_OPTIONS = {
+    "-f --filter-criteria": "N-newest|N-oldest",
+    "-m --match-event-logs": "TEXT",
+    "-s --start-app-time": "TIME",
+    "--no-recursion": None,
+}
+PART_OPTIONS = {"--platform": "NAME"}
+MERGE_OPTIONS = {
+    "-o --output-directory": "DIR",
+    "--csv": None,
+    "-n --num-output-rows": "N",
+    "--strict": None,
+}
+
+
+def default_program() -> str:
+    beside = Path(__file__).resolve().parent / "../../bin/flockprof"
+    return str(beside) if beside.exists() else "flockprof"
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("logs", nargs="+", metavar="LOG", help="must be in reach of every executor")
+    parser.add_argument("--program", default=default_program(), help="the flockprof to carry along")
+    parser.add_argument("--logs-per-task", type=int, metavar="N", help="default: by the cores")
+    parser.add_argument("--combined", action="store_true", help="always on")
+    theirs = parser.add_argument_group("as in `flockprof spark`")
+    for names, value in {**LIST_OPTIONS, **PART_OPTIONS, **MERGE_OPTIONS}.items():
+        if value:
+            theirs.add_argument(*names.split(), dest=names, metavar=value)
+        else:
+            theirs.add_argument(*names.split(), dest=names, action="store_true")
+    return parser.parse_intermixed_args()
+
+
+def words_for(options: Iterable[str], arguments: argparse.Namespace) -> list[str]:
+    words = []
+    for names in options:
+        name, value = names.split()[-1], getattr(arguments, names)
+        if value:
+            words += [name] if value is True else [name, value]
+    return words
+
+
+def list_logs(program: str, arguments: argparse.Namespace) -> list[str]:
+    # Executors start in a folder of their own.
+    places = [log if re.match(r"\w+:/", log) else os.path.abspath(log) for log in arguments.logs]
+    command = [program, "spark", "--list", *words_for(LIST_OPTIONS, arguments), "--", *places]
+    listing = subprocess.run(command, stdout=subprocess.PIPE)
+    if listing.returncode:
+        sys.exit(listing.returncode)
+    return [os.fsdecode(line) for line in listing.stdout.split(b"\n") if line]
+
+
+def pack_program(program: str, preload: str, bundle: Path) -> None:
+    """glibc goes in a folder of its own, for only those executors whose own is too old."""
+    trace = {**os.environ, "LD_TRACE_LOADED_OBJECTS": "1", "LD_PRELOAD": preload}
+    listing = subprocess.run([program], env=trace, capture_output=True, text=True).stdout
+    with tarfile.open(bundle, "w", dereference=True) as archive:
+        archive.add(program, "flockprof")
+        for name, path in re.findall(r"^\t(?:(\S+) => )?(/.*) \(0x", listing, re.MULTILINE):
+            if not name or "/" in name:
+                archive.add(path, "glibc/loader")
+            else:
+                archive.add(path, f"{'glibc' if GLIBC_FILE.match(name) else 'lib'}/{name}")
+
+
+def unpack_program(bundle: str, folder: str, preload: str) -> tuple[list[str], dict[str, str]]:
+    """Gives the words and the environment that start the program on this executor."""
+    with tarfile.open(bundle) as archive:
+        archive.extractall(folder)
+    command = [f"{folder}/flockprof"]
+    environment = {**os.environ, "LD_LIBRARY_PATH": f"{folder}/lib"}
+    probe = {**environment, "LD_PRELOAD": preload}
+    try:
+        subprocess.run([*command, "--version"], env=probe, capture_output=True, check=True)
+    except (subprocess.CalledProcessError, FileNotFoundError):
+        libraries = f"{folder}/lib:{folder}/glibc"
+        command = [f"{folder}/glibc/loader", "--library-path", libraries, *command]
+    return command, environment
+
+
+def make_part(
+    first: int, logs: list[str], options: list[str], preload: str, machine: str
+) -> Iterator[tuple[int, bytes]]:
+    """Runs on an executor. It leaves nothing behind, so Spark may repeat it anywhere."""
+    from pyspark import SparkFiles
+
+    if platform.machine() != machine:
+        raise RuntimeError(f"the driver is {machine}, but this executor is {platform.machine()}")
+    with tempfile.TemporaryDirectory(dir=SparkFiles.getRootDirectory()) as folder:
+        command, environment = unpack_program(SparkFiles.get(BUNDLE), folder, preload)
+        command += ["spark", "--combined", "--num-threads", "1", *options]
+        command += ["--write-part", f"{folder}/part", "--first-index", str(first + 1), "--", *logs]
+        result = subprocess.run(command, env=environment, capture_output=True, errors="replace")
+        if result.returncode:
+            raise RuntimeError(f"flockprof ended with status {result.returncode}: {result.stderr}")
+        with open(f"{folder}/part", "rb") as part:
+            for piece in iter(lambda: part.read(PIECE_BYTES), b""):
+                yield first, piece
+
+
+def make_parts(program: str, logs: list[str], arguments: argparse.Namespace, folder: Path) -> None:
+    from pyspark import SparkConf, SparkContext, StorageLevel
+
+    preload = URL_LIBRARIES if any("://" in log for log in logs) else ""
+    options, machine = words_for(PART_OPTIONS, arguments), platform.machine()
+    pack_program(program, preload, folder / BUNDLE)
+    with SparkContext(conf=SparkConf().setIfMissing("spark.app.name", "flockprof")) as spark:
+        spark.addFile(str(folder / BUNDLE))
+        even = -(-len(logs) // (SLICES_PER_CORE * spark.defaultParallelism))
+        size = max(1, arguments.logs_per_task or min(even, MAX_SLICE_LOGS))
+        slices = [(first, logs[first : first + size]) for first in range(0, len(logs), size)]
+        pieces = spark.parallelize(slices, len(slices)).flatMap(
+            lambda work: make_part(work[0], work[1], options, preload, machine)
+        )
+        # All at once on the executors, then one part at a time through the driver's memory.
+        pieces.persist(StorageLevel.DISK_ONLY).count()
+        for first, piece in pieces.toLocalIterator(prefetchPartitions=True):
+            with open(folder / f"{first:012}.part", "ab") as part:
+                part.write(piece)
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    program = shutil.which(arguments.program)
+    if not program:
+        sys.exit(f"cannot find {arguments.program}; name it with --program")
+    logs = list_logs(program, arguments)
+    with tempfile.TemporaryDirectory(prefix="flockprof-fleet-") as folder:
+        make_parts(program, logs, arguments, Path(folder))
+        parts = sorted(map(str, Path(folder).glob("*.part")))
+        options = words_for(MERGE_OPTIONS, arguments)
+        return subprocess.call([program, "spark", "--combined", *options, "--merge-parts", *parts])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,115 @@
+"""The packages, and the README's two commands, each in a bare Debian root."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import BUILD, ROOT
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.timeout(5400),
+    pytest.mark.skipif(os.geteuid() != 0, reason="debootstrap needs root"),
+]
+
+# How this machine reaches its package registries.
+NETWORK_FILES = ["etc/resolv.conf", "etc/hosts", "etc/pip.conf", "usr/local/share/ca-certificates"]
+# Not chroot, inside which tests could make no user namespace.
+ENTER = """mount --bind "$0" "$0" && cd "$0" && mount -t proc proc proc && mount --rbind /dev dev &&
+    mount --rbind /sys sys && pivot_root . mnt && umount -l /mnt && exec "$@" """
+
+
+def inside(root, script, user="root"):
+    unshare = ["unshare", "--mount", "--pid", "--fork", "--kill-child", "sh", "-c", ENTER, root]
+    login = ["runuser", "--login", user, "--command", f"set -e; {script}"]
+    result = subprocess.run([*unshare, *login], stdin=subprocess.DEVNULL, capture_output=True)
+    assert result.returncode == 0, (result.stdout[-6000:] + result.stderr[-3000:]).decode()
+    return result.stdout.decode()
+
+
+@pytest.fixture(scope="module")
+def bare_root(tmp_path_factory):
+    root = tmp_path_factory.mktemp("debian")
+    release = re.findall(r"VERSION_CODENAME=(\w+)", Path("/etc/os-release").read_text())[0]
+    subprocess.run(["debootstrap", "--variant=minbase", release, root], check=True)
+    root.chmod(0o755)
+    for name in NETWORK_FILES:
+        if Path("/", name).exists():
+            subprocess.run(["cp", "-rL", "--parents", name, root], cwd="/", check=True)
+    inside(root, "useradd --create-home --shell /bin/bash ann")
+    inside(root, "cd /usr/sbin; printf '#!/bin/sh\\nexit 101' >policy-rc.d; chmod +x policy-rc.d")
+    yield root
+    shutil.rmtree(root)
+
+
+@pytest.fixture
+def root(bare_root, tmp_path):
+    subprocess.run(["cp", "-a", bare_root, tmp_path / "root"], check=True)
+    yield tmp_path / "root"
+    shutil.rmtree(tmp_path / "root")
+
+
+@pytest.fixture(scope="module")
+def packages():
+    if not shutil.which("micromamba"):
+        pytest.skip("the tarball is built with conda-forge, and micromamba is not installed")
+    subprocess.run(["make", "package", f"BUILD={BUILD}"], cwd=ROOT, check=True)
+    return BUILD / "dist"
+
+
+def check_main_job(root, prefix):
+    program = f"{prefix}/bin/flockprof"
+    log = f"{prefix}/share/doc/flockprof/examples/nightly-orders.zstd"
+    report = json.loads(inside(root, f"{program} report --json {log}", "ann"))
+    assert report["applications"][0]["name"] == "nightly-orders"
+    inside(root, f"{program} spark --csv {log}; {program} run -o job.db -- sleep 1", "ann")
+    inside(root, f"{program} report job.db {log} -o job.xlsx -o job.pdf", "ann")
+    home = root / "home/ann"
+    assert list(home.glob("rapids_4_spark_profile/app-*/application_information.csv"))
+    assert all((home / f"job.{kind}").stat().st_size for kind in ["html", "xlsx", "pdf"])
+    # Nothing listens in a new network, so a failure to connect shows that libcurl was loaded.
+    no_network = "FLOCKPROF_HTTP_RETRIES=0 unshare -n"
+    refusal = inside(root, f"{no_network} {program} report http://127.0.0.1/log 2>&1 || true")
+    assert "connect" in refusal
+
+
+def test_the_deb_brings_what_it_needs(root, packages):
+    shutil.copy(next(packages.glob("*.deb")), root / "tmp")
+    inside(root, "apt-get update; apt-get install -y --no-install-recommends /tmp/*.deb")
+    check_main_job(root, "/usr")
+
+
+def test_an_ordinary_user_unpacks_the_tarball(root, packages):
+    shutil.copy(next(packages.glob("*.tar.gz")), root / "tmp")
+    inside(root, "tar xf /tmp/*.tar.gz; mv flockprof-* tools", "ann")
+    check_main_job(root, "/home/ann/tools")
+
+
+def newest_glibc(path):
+    symbols = subprocess.run(["readelf", "--dyn-syms", "-W", path], capture_output=True, text=True)
+    return max(map(int, re.findall(r"UND \S+@GLIBC_2\.(\d+)", symbols.stdout)), default=0)
+
+
+def test_the_tarball_runs_on_old_systems(packages, tmp_path):
+    subprocess.run(["tar", "xf", next(packages.glob("*.tar.gz"))], cwd=tmp_path, check=True)
+    assert 17 < max(map(newest_glibc, tmp_path.rglob("*"))) <= 28
+    for name in "flockprof-node", "libflockprof-jvm.so":
+        agents = list(tmp_path.rglob(name))
+        machines = {int.from_bytes(path.read_bytes()[18:20], "little") for path in agents}
+        assert machines == {62, 183}  # ELF's numbers for x86-64 and aarch64
+        assert max(map(newest_glibc, agents)) <= 17
+
+
+def test_two_commands_are_the_whole_set_up(root):
+    """As a user who is not root but may use sudo, and without the corpus."""
+    inside(root, "apt-get update; apt-get install -y git make sudo")
+    (root / "etc/sudoers.d/ann").write_text("ann ALL=(ALL) NOPASSWD: ALL\n")
+    subprocess.run(["git", "clone", "--bare", "--no-local", ROOT, root / "srv/origin"], check=True)
+    inside(root, "chown -R ann /srv/origin")
+    inside(root, "git clone file:///srv/origin flockprof", "ann")
+    assert "nightly-orders" in inside(root, "cd flockprof; make demo", "ann")
+    print(inside(root, "cd flockprof; make test", "ann"))
