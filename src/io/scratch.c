@@ -1,5 +1,6 @@
 #include "io/scratch.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 #include "io/output.h"
@@ -11,10 +12,9 @@ bool scratch_copy(struct arena *arena, struct source *source, struct scratch_cop
     bool ok = descriptor >= 0;
     char buffer[1 << 16];
 
-    for (size_t count = 1; ok && count;)
+    for (size_t count = 1, size = 0; ok && count; size += count)
         ok = source_read(source, buffer, sizeof(buffer), &count, err) &&
-             (write_fully(descriptor, (struct str){ buffer, count }) ||
-              error_from_errno(err, "cannot keep a temporary copy (set TMPDIR to move it)"));
+             scratch_write(descriptor, size, (struct str){ buffer, count }, err);
     source_close(source);
     if (ok)
         *copy =
@@ -22,4 +22,34 @@ bool scratch_copy(struct arena *arena, struct source *source, struct scratch_cop
     else if (descriptor >= 0)
         close(descriptor);
     return ok;
+}
+
+bool scratch_write(int descriptor, size_t offset, struct str bytes, struct error *err)
+{
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t count =
+            pwrite(descriptor, bytes.data + done, bytes.size - done, (off_t)(offset + done));
+
+        if (count < 0 && errno != EINTR)
+            return error_from_errno(err, "cannot write a temporary file (set TMPDIR to move it)");
+        done += (size_t)MAX(count, 0);
+    }
+    return true;
+}
+
+bool scratch_read(int descriptor, size_t offset, size_t size, struct buf *out, struct error *err)
+{
+    char *start = buf_reserve(out, size);
+
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pread(descriptor, start + done, size - done, (off_t)(offset + done));
+
+        if (count == 0)
+            return error_set(err, ERROR_BAD_INPUT, "the file is cut short");
+        if (count < 0 && errno != EINTR)
+            return error_from_errno(err, "cannot read");
+        done += (size_t)MAX(count, 0);
+    }
+    out->size += size;
+    return true;
 }

@@ -1,6 +1,7 @@
-/* For readers that must seek in a stream, or read it twice. */
+/* Using the files of open_scratch_file: to keep a stream, or data that outgrows memory. */
 #pragma once
 
+#include "base/buf.h"
 #include "io/source.h"
 
 struct scratch_copy {
@@ -11,3 +12,7 @@ struct scratch_copy {
 /* Copies the rest of `source` to a scratch file, and closes the source. Accepts NULL. */
 bool scratch_copy(struct arena *arena, struct source *source, struct scratch_copy *copy,
                   struct error *err);
+
+/* Both take a position, so threads may share the file. Reading adds to `out`. */
+bool scratch_write(int descriptor, size_t offset, struct str bytes, struct error *err);
+bool scratch_read(int descriptor, size_t offset, size_t size, struct buf *out, struct error *err);
