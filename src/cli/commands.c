@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+extern const struct command spark_command;
 extern const struct command run_command;
 extern const struct command report_command;
 extern const struct command whatif_command;
@@ -14,7 +15,7 @@ extern const struct command patmat_command;
 
 /* In the order of the help. */
 const struct command *const commands[] = {
-    &run_command,     &report_command,      &whatif_command, &live_command,
-    &attach_command,  &export_command,      &place_command,  &pat2csv_command,
-    &pat2dot_command, &mesh2mosaic_command, &patmat_command, NULL,
+    &run_command,         &report_command, &spark_command, &whatif_command,  &live_command,
+    &attach_command,      &export_command, &place_command, &pat2csv_command, &pat2dot_command,
+    &mesh2mosaic_command, &patmat_command, NULL,
 };
