@@ -3,6 +3,7 @@
 #include "io/output.h"
 #include "io/path.h"
 #include "report/documents.h"
+#include "report/html/html.h"
 #include "report/sections.h"
 
 static bool write_json(const struct profile *profile, const char *path, struct error *err)
@@ -21,6 +22,7 @@ static const struct report_format {
     const char *extension;
     bool (*write)(const struct profile *profile, const char *path, struct error *err);
 } formats[] = {
+    { "html", html_write_report },
     { "xlsx", report_write_xlsx },
     { "pdf", report_write_pdf },
     { "json", write_json },

@@ -1,0 +1,273 @@
+// What src/report/html writes. Times are milliseconds from the start of the run, sizes are bytes.
+
+interface PageData {
+  title: string;
+  /** One; the two of a diff; or the most wasteful of a fleet, in the order of its ranking. */
+  runs: Run[];
+  tables: DataTable[];
+  fleet?: { ranking: RankedApp[]; notes: string[] };
+  diff?: { before_seconds: number | null; after_seconds: number | null };
+}
+
+interface DataTable {
+  name: string;
+  title: string | null;
+  /** Of the whole table; `rows` may be cut. */
+  row_count: number;
+  columns: { name: string; label: string; help: string | null; unit?: Unit }[];
+  rows: Cell[][];
+}
+
+interface RankedApp {
+  app_id: string;
+  name: string;
+  seconds: number;
+  core_hours: number | null;
+  wasted_core_hours: number | null;
+  main_cause: string | null;
+  seconds_lost: number | null;
+  title: string | null;
+}
+
+interface Period {
+  start: number;
+  end: number;
+}
+
+interface Run {
+  command: string | null;
+  exit_status: number | null;
+  epoch_ms: number;
+  /** Zero when the evidence has no times. */
+  duration: number;
+  findings: Finding[];
+  budget: { part: string; seconds: number }[];
+  caveats: string[];
+  notes: string[];
+  thinned: string[];
+  spark?: Spark;
+  cluster?: Cluster;
+  jvms?: CurveSet;
+  stacks?: Stacks;
+  traffic?: Traffic;
+  craypat?: CrayReport[];
+}
+
+/** As in src/diagnose/finding.h, so its times count from the epoch. */
+interface Finding {
+  kind: string;
+  seconds_lost: number;
+  percent: number | null;
+  title: string;
+  where: string | null;
+  evidence: string;
+  advice: string;
+  stage: number | null;
+  query: number | null;
+  node: string | null;
+  start_ms: number | null;
+  end_ms: number | null;
+}
+
+type Setting = [name: string, value: string];
+
+interface Spark {
+  id: string;
+  name: string;
+  user: string | null;
+  version: string | null;
+  ended: boolean;
+  job_count: number;
+  stage_count: number;
+  task_count: number;
+  failed_task_count: number;
+  jobs: Job[];
+  stages: Stage[];
+  queries: Query[];
+  executors: Executor[];
+  failures: Failure[];
+  /** The columns of task_marks.h. A mark starts `gap` after the end of the one before it. */
+  marks: Record<
+    "gap" | "length" | "idle" | "gc" | "count" | "task" | "stage" | "executor" | "lane" | "kind",
+    number[]
+  >;
+  settings: Setting[];
+  properties: Setting[];
+}
+
+interface Job extends Period {
+  id: number;
+  name: string;
+  failure: string | null;
+  query: number | null;
+}
+
+interface Stage extends Job {
+  attempt: number;
+  job: number | null;
+  parents: number[];
+  tasks: number;
+  failed: number;
+  task_ms: number;
+  run_ms: number;
+  cpu_ns: number;
+  gc_ms: number;
+  fetch_wait_ms: number;
+  input: number;
+  output: number;
+  shuffle_read: number;
+  shuffle_write: number;
+  spill: number;
+  /** The least, the quartiles and the most; empty without tasks. */
+  durations: number[];
+  detail?: StageDetail;
+}
+
+interface StageDetail {
+  quartiles: number[][];
+  /** Equal bins from zero to the longest task. */
+  histogram: number[];
+  slowest: { id: number; executor: number; succeeded: boolean; figures: number[] }[];
+  call_site: string | null;
+  operators: string[];
+}
+
+interface Query extends Period {
+  id: number;
+  name: string;
+  failure: string | null;
+  plan?: Plan;
+}
+
+interface Plan {
+  operators: Operator[];
+  edges: [child: number, parent: number][];
+  settings: Setting[];
+}
+
+interface Operator {
+  name: string;
+  description: string;
+  cluster: number | null;
+  is_cluster: boolean;
+  stages: number[];
+  metrics: { name: string; unit: Unit; total: number; max?: number | null }[];
+}
+
+interface Executor extends Period {
+  id: string;
+  node: string | null;
+  slots: number;
+  peak_heap: number | null;
+  removed: string | null;
+}
+
+interface Failure {
+  what: string;
+  cause: string;
+  detail: string | null;
+  count: number;
+  lost_ms: number | null;
+  stages: number[];
+}
+
+/** Values count in steps. `times` holds, for each point, the gap before it and its length. */
+interface CurveSet {
+  times: number[];
+  curves: Record<string, { step: number; means: (number | null)[]; peaks?: number[] } | undefined>;
+}
+
+interface Cluster {
+  metrics: Record<string, { label: string; unit: Unit; help: string }>;
+  /** Absent with one node. Its peaks are the highest sample of any node. */
+  average?: CurveSet;
+  nodes: ClusterNode[];
+  processes: Process[];
+}
+
+interface ClusterNode extends CurveSet {
+  name: string;
+  cpus: number | null;
+  memory: number | null;
+  cpu_model: string | null;
+  system: string | null;
+  kernel: string | null;
+}
+
+interface Process extends Period {
+  node: string;
+  pid: number;
+  name: string;
+  role: string;
+  role_id: string | null;
+  cpu_seconds: number;
+  memory: number | null;
+  read: number | null;
+  written: number | null;
+}
+
+interface Stacks extends StackTable {
+  processes: {
+    node: string | null;
+    name: string | null;
+    executor: string | null;
+    pid: number | null;
+  }[];
+  bucket_origin: number;
+  bucket_ms: number;
+  /** A row is three numbers: its stack, its bucket of time or null, and its weight over `scale`. */
+  groups: {
+    kind: string;
+    unit: Unit;
+    scale: number;
+    process: number;
+    stage: number | null;
+    rows: number[];
+  }[];
+}
+
+interface Traffic {
+  size: number;
+  library: string | null;
+  on_node_percent: number | null;
+  matrices: Matrix[];
+  call_kinds: string[];
+  ranks: {
+    node: string | null;
+    elapsed_us: number | null;
+    finalized: boolean;
+    kinds_us: number[];
+  }[];
+  calls: { name: string; kind: number; count: number; ns: number; bytes: number }[];
+}
+
+/** Cells by source: `counts` in each row, at `offsets` from the diagonal. A cell is `bin` ranks wide. */
+interface Matrix {
+  name: string;
+  unit: Unit;
+  bin: number;
+  counts: number[];
+  offsets: number[];
+  values: number[];
+}
+
+interface CrayReport {
+  name: string;
+  version: string | null;
+  system: string | null;
+  ranks: number | null;
+  ranks_per_node: number | null;
+  observations: { title: string; text: string }[];
+  functions: {
+    group: string;
+    name: string | null;
+    percent: number;
+    seconds: number | null;
+    imbalance_percent: number | null;
+  }[];
+  calls?: {
+    title: string;
+    rows: { label: string; level: number; parent: number | null; percent: number | null }[];
+  };
+  tables: DataTable[];
+}

@@ -1,0 +1,141 @@
+// Every task, in a lane of its executor.
+import { GUTTER } from "web/time/axis.js";
+import { MARK, marksOf, stageColour } from "web/time/marks.js";
+import { drawText } from "web/ui/canvas.js";
+import { legend } from "web/ui/controls.js";
+import { counted, format } from "web/ui/format.js";
+import { clamp, sum } from "web/ui/numbers.js";
+import { Raster, pixelOf } from "web/ui/raster.js";
+import { get, getNumber, go } from "web/ui/state.js";
+
+/** @typedef {import("web/time/axis.js").Scale} Scale */
+
+const MAX_HEIGHT = 380;
+const LABEL_HEIGHT = 13;
+const FAINT_ALPHA = 50;
+const KIND_NAMES = ["", ", a straggler", ", failed", ", killed"];
+
+/** Where each executor's lanes lie. Those that ran nothing take no room. @param {Spark} spark */
+function layOut(spark) {
+  const { executor, lane } = marksOf(spark);
+  const lanes = spark.executors.map(() => 0);
+  executor.forEach((position, i) => (lanes[position] = Math.max(lanes[position], lane[i] + 1)));
+  const used = lanes.filter(Boolean).length;
+  const gap = used > 48 ? 0 : 3;
+  const fit = (MAX_HEIGHT - gap * used) / sum(lanes, (count) => count);
+  const pitch = fit < 1 ? fit : Math.min(14, Math.floor(fit));
+  let height = 0;
+  const tops = lanes.map((count) => (height += count && count * pitch + gap) - count * pitch - gap);
+  return { lanes, tops, pitch, height: Math.ceil(height) };
+}
+
+/** @param {Spark} spark @param {ReturnType<typeof layOut>} layout @param {Scale} scale */
+function rasterOf(spark, { tops, pitch, height }, scale) {
+  const { start, end, stage, executor, lane, kind } = marksOf(spark);
+  const raster = new Raster(scale.columns, height);
+  const [chosenStage, chosenNode] = [getNumber("stage"), get("node")];
+  const onNode = spark.executors.map(({ node }) => !chosenNode || node === chosenNode);
+  const [strong, faint] = [255, FAINT_ALPHA].map((alpha) => ({
+    stages: [0, 1, 2, 3, 4, 5].map((id) => pixelOf(stageColour(id), alpha)),
+    kinds: ["", "text", "bad", "rest"].map((name) => name && pixelOf(name, alpha)),
+  }));
+  // Stragglers and failures come last, so that no neighbour in the same pixel hides them.
+  for (const notable of [false, true]) {
+    for (let i = 0; i < start.length; i++) {
+      if ((kind[i] === MARK.straggler || kind[i] === MARK.failed) !== notable) continue;
+      if (end[i] < scale.start || start[i] > scale.end) continue;
+      const pixels = onNode[executor[i]] && (chosenStage ?? stage[i]) === stage[i] ? strong : faint;
+      const left = scale.column(start[i]);
+      const length = scale.column(end[i]) - left;
+      const right = left + Math.max(length > 3 ? length - 1 : length, notable ? 2 : 0);
+      const top = tops[executor[i]] + lane[i] * pitch;
+      const bottom = top + Math.max(pitch > 2 ? pitch - 1 : pitch, notable ? 2 : 0);
+      const own = pixels.stages[Math.abs(stage[i]) % pixels.stages.length];
+      raster.fill(
+        kind[i] > MARK.straggler ? Number(pixels.kinds[kind[i]]) : own,
+        left,
+        top,
+        right,
+        bottom,
+      );
+      if (kind[i] === MARK.straggler)
+        raster.fill(
+          Number(pixels.kinds[kind[i]]),
+          left,
+          bottom - (pitch > 5 ? 2 : 1),
+          right,
+          bottom,
+        );
+    }
+  }
+  return raster;
+}
+
+/** The nearest mark, or -1. @param {Spark} spark @param {ReturnType<typeof layOut>} layout @param {Scale} scale @param {number} x @param {number} y */
+function markAt(spark, { tops, pitch }, scale, x, y) {
+  const { start, end, executor, lane, kind } = marksOf(spark);
+  const time = scale.time(x);
+  let [nearest, least] = [-1, x < GUTTER ? -Infinity : 2];
+  for (let i = 0; i < start.length; i++) {
+    const top = tops[executor[i]] + lane[i] * pitch;
+    const across = Math.abs(clamp(time, start[i], end[i]) - time) / scale.msPerColumn;
+    const distance =
+      across + Math.abs(clamp(y, top, top + pitch) - y) - (pitch < 3 && kind[i] ? 2 : 0);
+    if (distance < least) [nearest, least] = [i, distance];
+  }
+  return nearest;
+}
+
+/** @param {Spark} spark @param {number} i @returns {import("web/ui/tooltip.js").Tip} */
+function tipOf(spark, i) {
+  const marks = marksOf(spark);
+  const executor = spark.executors[marks.executor[i]];
+  const isOne = marks.count[i] === 1;
+  return {
+    title: isOne
+      ? `Task ${marks.task[i]}${KIND_NAMES[marks.kind[i]]}`
+      : `${counted(marks.count[i], "task")}, joined`,
+    rows: [
+      ["Stage", `${marks.stage[i]}`, stageColour(marks.stage[i])],
+      ["Executor", `${executor.id} on ${executor.node ?? "an unknown node"}`],
+      [isOne ? "Duration" : "Mean duration", format(marks.busy[i] / marks.count[i], "ms")],
+      marks.gc[i] > 0 && ["GC", format(marks.gc[i], "ms")],
+    ],
+  };
+}
+
+/** @param {Spark} spark @returns {import("web/time/tracks.js").Track | null} */
+export function taskTrack(spark) {
+  const marks = marksOf(spark);
+  if (!marks.start.length) return null;
+  const layout = layOut(spark);
+  const keys = [
+    { kind: MARK.straggler, label: "Underlined: straggler", colour: "text" },
+    { kind: MARK.failed, label: "Failed", colour: "bad" },
+    { kind: MARK.killed, label: "Killed", colour: "rest" },
+  ];
+  return {
+    title: "Tasks by executor",
+    legend: legend(keys.filter(({ kind }) => marks.kind.includes(kind))),
+    height: layout.height,
+    draw(pen, scale) {
+      let free = 0;
+      rasterOf(spark, layout, scale).draw(pen, GUTTER, 0);
+      spark.executors.forEach(({ id, node }, position) => {
+        const y =
+          layout.tops[position] + Math.max(LABEL_HEIGHT, layout.lanes[position] * layout.pitch) / 2;
+        if (!layout.lanes[position] || y < free || y > layout.height - 5) return;
+        drawText(pen, node ? `${id} · ${node}` : id, 0, y, { room: GUTTER - 8 });
+        free = y + LABEL_HEIGHT;
+      });
+    },
+    tip(scale, x, y) {
+      const i = markAt(spark, layout, scale, x, y);
+      return i < 0 ? null : tipOf(spark, i);
+    },
+    click(scale, x, y) {
+      const stage = marks.stage[markAt(spark, layout, scale, x, y)];
+      go({ stage: stage === getNumber("stage") ? null : stage });
+    },
+  };
+}

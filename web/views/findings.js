@@ -1,0 +1,102 @@
+// The ranked findings, each with links to its evidence.
+import { rangeAround } from "web/time/range.js";
+import { spanTrack } from "web/time/span_track.js";
+import { div, h, span } from "web/ui/dom.js";
+import { format } from "web/ui/format.js";
+import { cleared, get, go, link } from "web/ui/state.js";
+
+const SAMPLE_KINDS = new Map([
+  ["hot-method", null],
+  ["lock-contention", "lock"],
+]);
+const NODE_METRICS = new Map([
+  ["cpu-contention", "foreign_cpu_cores"],
+  ["cpu-throttled", "throttled_periods_percent"],
+  ["disk-saturated", "disk_busy_percent"],
+  ["net-saturated", "net_busy_percent"],
+  ["memory-pressure", "memory_used_percent"],
+]);
+
+/** @param {Run} run @param {Finding} finding @returns {Period | null} */
+function periodOf({ epoch_ms }, { start_ms, end_ms }) {
+  return start_ms && end_ms ? { start: start_ms - epoch_ms, end: end_ms - epoch_ms } : null;
+}
+
+/** @param {Run} run @param {Finding} finding @param {string | number | null} position of the run */
+function evidenceLinks(run, finding, position) {
+  const { kind, stage, query, node } = finding;
+  const period = periodOf(run, finding);
+  const range = period && rangeAround(run, period);
+  const hasNode = run.cluster?.nodes.some(({ name }) => name === node);
+  const to = (
+    /** @type {string} */ label,
+    /** @type {import("web/ui/state.js").Change} */ change,
+  ) => link({ ...cleared(), run: position, ...change }, label);
+  return [
+    run.stacks &&
+      (SAMPLE_KINDS.has(kind) ||
+        run.stacks.groups.some((group) => stage != null && group.stage === stage)) &&
+      to("Flame graph", { view: "flame", stage, kind: SAMPLE_KINDS.get(kind) }),
+    run.spark && stage != null && to(`Stage ${stage}`, { view: "stages", stage }),
+    run.spark && query != null && to(`Query ${query}`, { view: "sql", query, stage }),
+    run.cluster &&
+      (hasNode || NODE_METRICS.has(kind)) &&
+      to(hasNode ? `Node ${node}` : "Nodes", {
+        view: "nodes",
+        node,
+        metric: NODE_METRICS.get(kind),
+      }),
+    (run.spark || run.cluster) && to("Timeline", { view: "timeline", stage, node, ...range }),
+    /failures|lost/.test(kind) &&
+      !!run.spark?.failures.length &&
+      to("Failures", { view: "failures" }),
+    kind.startsWith("mpi") && run.traffic && to("MPI", { view: "mpi" }),
+    kind.startsWith("mpi") && run.craypat && to("CrayPat", { view: "craypat" }),
+  ];
+}
+
+/** @param {Run} run @param {string | number | null} position of the run among the page's
+ * @param {number} openCount */
+export function findingList(run, position = get("run"), openCount = 3) {
+  const items = run.findings.map((finding, i) =>
+    h(
+      "details",
+      { class: "finding", open: i < openCount || null },
+      h(
+        "summary",
+        {},
+        div(
+          "saving",
+          h("strong", {}, format(finding.seconds_lost, "seconds")),
+          span("muted", finding.percent != null && format(finding.percent, "percent")),
+          h("div", { class: "meter", style: `--share: ${Math.min(100, finding.percent ?? 0)}%` }),
+        ),
+        div("", h("h3", {}, finding.title), span("muted", finding.where)),
+      ),
+      div(
+        "stack",
+        h("p", {}, finding.evidence),
+        h("p", { class: "advice" }, finding.advice),
+        div("toolbar", evidenceLinks(run, finding, position)),
+      ),
+    ),
+  );
+  return div("", items);
+}
+
+/** @param {Run} run */
+export function findingTrack(run) {
+  const spans = run.findings.slice(0, 5).flatMap((finding) => {
+    const period = periodOf(run, finding);
+    return period ? { ...finding, ...period } : [];
+  });
+  return spanTrack("Findings", spans, {
+    label: (finding) => finding.title,
+    colour: () => "series-1",
+    tip: (finding) => ({
+      title: finding.title,
+      rows: [["A fix would save", format(finding.seconds_lost, "seconds")]],
+    }),
+    click: (finding) => go({ stage: finding.stage, ...rangeAround(run, finding) }),
+  });
+}

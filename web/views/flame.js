@@ -1,0 +1,105 @@
+import { flameControls, flamePanel, hotMethodTable } from "web/flame/panel.js";
+import { hasRange, rangeOf } from "web/time/range.js";
+import { rangeStrip } from "web/time/range_strip.js";
+import { card, choice, heading } from "web/ui/controls.js";
+import { get, getNumber, set, watch } from "web/ui/state.js";
+import { thinningNote } from "web/views/thinning.js";
+
+export const FLAME_KEYS = ["time", "stage", "node", "process", "kind"];
+
+const KINDS = new Map([
+  ["cpu", "CPU"],
+  ["native", "Native CPU"],
+  ["wall", "Wall clock"],
+  ["allocation", "Allocations"],
+  ["lock", "Lock waits"],
+]);
+
+/** The kinds of sample that there are, the usual one first. @param {Stacks} stacks */
+export const kindsOf = ({ groups }) =>
+  [...KINDS].filter(([kind]) => groups.some((group) => group.kind === kind));
+
+/** The samples that pass the reader's choices. @param {Run} run @param {Stacks} stacks
+ * @returns {import("web/flame/tree.js").Profile} */
+export function chosenProfile(
+  run,
+  stacks,
+  kind = (kindsOf(stacks).find(([name]) => name === get("kind")) ?? kindsOf(stacks)[0])[0],
+) {
+  const [stage, process, node] = [getNumber("stage"), getNumber("process"), get("node")];
+  const { start, end } = rangeOf(run);
+  const [first, last] = [start, end].map((ms) => (ms - stacks.bucket_origin) / stacks.bucket_ms);
+  const isTimed = hasRange();
+  const ofKind = stacks.groups.filter((group) => group.kind === kind);
+  const weights = new Float64Array(stacks.callers.length);
+  for (const group of ofKind) {
+    const { rows, scale } = group;
+    if ((stage ?? group.stage) !== group.stage || (process ?? group.process) !== group.process)
+      continue;
+    if (node && stacks.processes[group.process].node !== node) continue;
+    for (let i = 0; i < rows.length; i += 3) {
+      const bucket = rows[i + 1];
+      if (!isTimed || bucket == null || (bucket + 1 > first && bucket < last))
+        weights[rows[i]] += rows[i + 2] * scale;
+    }
+  }
+  return { stacks, weights, unit: ofKind[0]?.unit ?? "count" };
+}
+
+/** @param {Run} run @param {Stacks} stacks */
+function sampleChoices({ spark }, stacks) {
+  const stages = [...new Set(stacks.groups.flatMap(({ stage }) => stage ?? []))].sort(
+    (a, b) => a - b,
+  );
+  const nodes = [...new Set(stacks.processes.flatMap(({ node }) => node ?? []))].sort();
+  const stageNames = new Map(spark?.stages.map(({ id, name }) => [id, name.slice(0, 40)]));
+  /** @param {string} key @param {string} label @param {[string | number, string][]} options */
+  const anyOf = (key, label, options, least = 2) =>
+    options.length >= least && choice(key, label, [["", "All"], ...options]);
+  return [
+    choice("kind", "Samples", kindsOf(stacks)),
+    anyOf(
+      "stage",
+      "Stage",
+      stages.map((id) => [id, `${id} ${stageNames.get(id) ?? ""}`]),
+      1,
+    ),
+    anyOf(
+      "node",
+      "Node",
+      nodes.map((name) => [name, name]),
+    ),
+    anyOf(
+      "process",
+      "Process",
+      stacks.processes.map(({ executor, name, pid }, i) => [
+        i,
+        executor
+          ? executor === "driver"
+            ? executor
+            : `executor ${executor}`
+          : `${name?.slice(0, 40) ?? ""} ${pid ?? ""}`,
+      ]),
+    ),
+  ];
+}
+
+/** @param {Run} run @param {Stacks} stacks */
+export function flameCards(run, stacks) {
+  const graph = card(
+    heading("Flame graph", sampleChoices(run, stacks), flameControls()),
+    watch(FLAME_KEYS, () => flamePanel(chosenProfile(run, stacks))),
+    thinningNote(run, "Stacks"),
+  );
+  const showCallers = (/** @type {import("web/ui/state.js").Change} */ change) => {
+    set(change);
+    graph.scrollIntoView({ block: "nearest" });
+  };
+  return [
+    graph,
+    card(watch(FLAME_KEYS, () => hotMethodTable(chosenProfile(run, stacks), showCallers))),
+  ];
+}
+
+/** @param {Run} run */
+export const flameView = (run) => run.stacks && [rangeStrip(run), ...flameCards(run, run.stacks)];

@@ -1,0 +1,101 @@
+// Many applications, ranked by the core-hours that they wasted.
+import { card, facts, heading, shares } from "web/ui/controls.js";
+import { h, span } from "web/ui/dom.js";
+import { counted, format, formatShare } from "web/ui/format.js";
+import { groupBy, sum } from "web/ui/numbers.js";
+import { cleared, link } from "web/ui/state.js";
+import { table } from "web/ui/table.js";
+import { seriesColour } from "web/ui/theme.js";
+import { notesCard } from "web/views/overview.js";
+
+const SHOWN_CAUSES = 7;
+
+/** @param {RankedApp[]} ranking */
+function causeBar(ranking) {
+  const causes = [...groupBy(ranking, (app) => app.main_cause ?? "no main cause")]
+    .map(([label, apps]) => ({ label, value: 3600 * sum(apps, (app) => app.wasted_core_hours) }))
+    .sort((a, b) => b.value - a.value);
+  const parts = causes
+    .slice(0, SHOWN_CAUSES)
+    .map((cause, i) => ({ ...cause, colour: seriesColour(i) }));
+  return shares(
+    [
+      ...parts,
+      {
+        label: "others",
+        colour: "rest",
+        value: sum(causes.slice(SHOWN_CAUSES), (cause) => cause.value),
+      },
+    ],
+    "seconds",
+  );
+}
+
+/** @param {PageData} page @param {NonNullable<PageData["fleet"]>} fleet */
+export function fleetView({ runs }, { ranking, notes }) {
+  const [held, wasted] = [
+    sum(ranking, (app) => app.core_hours),
+    sum(ranking, (app) => app.wasted_core_hours),
+  ];
+  const rows = ranking.map((app, position) => ({ ...app, position }));
+  return [
+    card(
+      h(
+        "p",
+        { class: "headline" },
+        `${counted(ranking.length, "application")} held ${format(held, "count")} core-hours, `,
+        h("strong", {}, `and wasted ${formatShare(wasted, held)} of them.`),
+      ),
+      facts({
+        "Run time": format(
+          sum(ranking, (app) => app.seconds),
+          "seconds",
+        ),
+        "Wasted core-hours": format(wasted, "count"),
+        "With a finding": format(ranking.filter((app) => app.main_cause).length, "count"),
+      }),
+      wasted > 0 && [
+        heading("Wasted core time, by each application's main cause"),
+        ...causeBar(ranking),
+      ],
+    ),
+    card(
+      table({
+        id: "fleet",
+        title: "Applications",
+        rows,
+        sort: "-Wasted",
+        limit: 50,
+        columns: [
+          {
+            label: "Name",
+            value: (app) => app.name,
+            show: ({ name, position }) =>
+              position < runs.length
+                ? link({ ...cleared(), run: position }, name || "(no name)")
+                : name,
+          },
+          { label: "Application", value: (app) => app.app_id },
+          { label: "Duration", unit: "seconds", value: (app) => app.seconds },
+          { label: "Core-hours", unit: "count", value: (app) => app.core_hours },
+          {
+            label: "Wasted",
+            unit: "count",
+            style: "bar",
+            value: (app) => app.wasted_core_hours,
+            help: "Core-hours idle, or spent on failed tasks, GC and waiting",
+          },
+          { label: "Cause", value: (app) => app.main_cause },
+          { label: "A fix saves", unit: "seconds", value: (app) => app.seconds_lost },
+          { label: "Finding", style: "wide", value: (app) => app.title },
+        ],
+      }),
+      runs.length < ranking.length &&
+        span(
+          "hint",
+          `The ${runs.length} most wasteful open in full. For another, run flockprof report on its log.`,
+        ),
+    ),
+    notesCard(notes),
+  ];
+}

@@ -1,0 +1,220 @@
+// Who sent how much to whom. Its window is a square of ranks, kept in the state.
+import { cached } from "web/ui/cache.js";
+import { canvas, drawBox, drawText } from "web/ui/canvas.js";
+import { button, card, choice, heading } from "web/ui/controls.js";
+import { div, h, span } from "web/ui/dom.js";
+import { onDrag, onWheelZoom } from "web/ui/drag.js";
+import { format } from "web/ui/format.js";
+import { clamp, highest } from "web/ui/numbers.js";
+import { Raster, heatPixels } from "web/ui/raster.js";
+import { get, getNumber, set, watch } from "web/ui/state.js";
+import { rampLegend } from "web/ui/theme.js";
+import { attachTip } from "web/ui/tooltip.js";
+
+/** @typedef {{left: number, top: number, span: number}} Window in ranks */
+
+const MARGIN = { left: 64, top: 34 };
+const MAX_SIDE = 600;
+const KEYS = ["left", "top", "span", "per_node"];
+
+/** Lightest first, so that a heavy cell shows where several share a pixel. */
+const cellsOf = cached((/** @type {Matrix} */ { counts, offsets, values, bin }) => {
+  let at = 0;
+  const cells = counts.flatMap((count, row) =>
+    Array.from({ length: count }, () => ({
+      source: row * bin,
+      destination: (row + offsets[at]) * bin,
+      value: values[at++],
+    })),
+  );
+  return cells.sort((a, b) => a.value - b.value);
+});
+
+/** @param {number} size @param {Window} window @returns {Window} */
+function fitted(size, window) {
+  const ranks = Math.round(clamp(window.span, Math.min(4, size), size));
+  return {
+    left: Math.round(clamp(window.left, 0, size - ranks)),
+    top: Math.round(clamp(window.top, 0, size - ranks)),
+    span: ranks,
+  };
+}
+
+/** @param {Traffic} traffic */
+const windowOf = ({ size }) =>
+  fitted(size, {
+    left: getNumber("left") ?? 0,
+    top: getNumber("top") ?? 0,
+    span: getNumber("span") ?? size,
+  });
+
+/** @param {Traffic} traffic @param {number} factor @param {number} across @param {number} down the shares that stay put */
+function zoom(traffic, factor, across = 0.5, down = 0.5) {
+  const { left, top, span: ranks } = windowOf(traffic);
+  const growth = (factor < 1 ? Math.floor : Math.ceil)(ranks * factor) - ranks;
+  set(
+    fitted(traffic.size, {
+      left: left - growth * across,
+      top: top - growth * down,
+      span: ranks + growth,
+    }),
+  );
+}
+
+/** The ranks that are the first of a run on one node. @param {Traffic} traffic */
+function nodeStarts({ ranks, size }) {
+  const perNode = Math.floor(getNumber("per_node") ?? 0);
+  if (perNode > 0)
+    return Array.from({ length: Math.ceil(size / perNode) }, (_, node) => node * perNode);
+  return ranks.flatMap(({ node }, rank) => (node === ranks[rank - 1]?.node ? [] : rank));
+}
+
+/** @param {CanvasRenderingContext2D} pen @param {Traffic} traffic @param {number} side */
+function drawAxes(pen, traffic, side) {
+  const { left, top, span: ranks } = windowOf(traffic);
+  const pitch = side / ranks;
+  const step = 2 ** Math.max(0, Math.ceil(Math.log2(48 / pitch)));
+  drawText(pen, "Receiving rank", MARGIN.left + side / 2, 7, { align: "center" });
+  for (let rank = Math.ceil(left / step) * step; rank < left + ranks; rank += step) {
+    drawText(pen, `${rank}`, MARGIN.left + (rank - left + 0.5) * pitch, MARGIN.top - 9, {
+      align: "center",
+    });
+  }
+  for (let rank = Math.ceil(top / step) * step; rank < top + ranks; rank += step) {
+    drawText(pen, `${rank}`, MARGIN.left - 6, MARGIN.top + (rank - top + 0.5) * pitch, {
+      align: "right",
+    });
+  }
+  const starts = nodeStarts(traffic);
+  pen.globalAlpha = 0.35;
+  for (const rank of (pitch * traffic.size) / starts.length >= 6 ? starts : []) {
+    if (rank > left && rank < left + ranks)
+      drawBox(pen, "muted", MARGIN.left + Math.floor((rank - left) * pitch), MARGIN.top, 1, side);
+    if (rank > top && rank < top + ranks)
+      drawBox(pen, "muted", MARGIN.left, MARGIN.top + Math.floor((rank - top) * pitch), side, 1);
+  }
+  pen.globalAlpha = 1;
+  pen.rotate(-Math.PI / 2);
+  drawText(pen, "Sending rank", -MARGIN.top - side / 2, 7, { align: "center" });
+}
+
+/** @param {Traffic} traffic @param {Matrix} matrix @param {number} across @param {number} down shares of the window
+ * @returns {import("web/ui/tooltip.js").Tip | null} */
+function tipAt(traffic, matrix, across, down) {
+  if (Math.min(across, down) < 0 || Math.max(across, down) >= 1) return null;
+  const { left, top, span: ranks } = windowOf(traffic);
+  const { bin } = matrix;
+  const [source, destination] = [top + down * ranks, left + across * ranks].map(
+    (rank) => Math.floor(rank / bin) * bin,
+  );
+  const reach = Math.floor(ranks / MAX_SIDE);
+  const cell = cellsOf(matrix).findLast(
+    (c) => Math.abs(c.source - source) <= reach && Math.abs(c.destination - destination) <= reach,
+  ) ?? { source, destination, value: 0 };
+  const name = (/** @type {number} */ rank) => (bin > 1 ? `${rank}–${rank + bin - 1}` : `${rank}`);
+  const [from, to] = [cell.source, cell.destination].map(
+    (rank) => bin === 1 && traffic.ranks[rank]?.node,
+  );
+  return {
+    title: `Rank ${name(cell.source)} → ${name(cell.destination)}`,
+    rows: [
+      [matrix.name, format(cell.value, matrix.unit)],
+      !!from && !!to && ["Nodes", from === to ? `within ${from}` : `${from} → ${to}`],
+    ],
+  };
+}
+
+/** @param {Traffic} traffic @param {Matrix} matrix */
+function matrixPanel(traffic, matrix) {
+  const cells = cellsOf(matrix);
+  const [least, most] = [
+    cells.find(({ value }) => value > 0)?.value ?? 1,
+    highest(cells, ({ value }) => value),
+  ];
+  const shareOf = (/** @type {number} */ value) =>
+    most > least ? 0.2 + (0.8 * Math.log(value / least)) / Math.log(most / least) : 0.8;
+  let side = MAX_SIDE;
+  const measure = (/** @type {number} */ width) =>
+    (side = clamp(width - MARGIN.left - 16, 100, MAX_SIDE)) + MARGIN.top + 4;
+  const element = canvas("Communication matrix", KEYS, measure, (pen) => {
+    const { left, top, span: ranks } = windowOf(traffic);
+    const [raster, pixel, pitch] = [new Raster(side, side), heatPixels(), side / ranks];
+    const extent = Math.max(2, matrix.bin * pitch);
+    for (const { source, destination, value } of cells) {
+      const [x, y] = [(destination - left) * pitch, (source - top) * pitch];
+      raster.fill(pixel(shareOf(Math.max(least, value))), x, y, x + extent, y + extent);
+    }
+    drawBox(pen, "heat-0", MARGIN.left, MARGIN.top, side, side);
+    raster.draw(pen, MARGIN.left, MARGIN.top);
+    drawAxes(pen, traffic, side);
+  });
+  /** @returns {[number, number]} */
+  const sharesAt = (/** @type {number} */ x, /** @type {number} */ y) => [
+    (x - MARGIN.left) / side,
+    (y - MARGIN.top) / side,
+  ];
+  attachTip(element, (x, y) => tipAt(traffic, matrix, ...sharesAt(x, y)));
+  onWheelZoom(element, (factor, event) =>
+    zoom(traffic, factor, ...sharesAt(event.offsetX, event.offsetY)),
+  );
+  onDrag(
+    element,
+    (start) => {
+      const { left, top, span: ranks } = windowOf(traffic);
+      return {
+        move: (to) =>
+          set(
+            fitted(traffic.size, {
+              left: left + ((start.x - to.x) * ranks) / side,
+              top: top + ((start.y - to.y) * ranks) / side,
+              span: ranks,
+            }),
+          ),
+      };
+    },
+    ({ x, y }) => zoom(traffic, 0.5, ...sharesAt(x, y)),
+  );
+  element.style.cursor = "zoom-in";
+  const ramp = rampLegend(format(least, matrix.unit), `${format(most, matrix.unit)}, logarithmic`, [
+    "heat-1",
+    "heat-2",
+    "heat-3",
+    "heat-4",
+  ]);
+  return [
+    element,
+    div(
+      "toolbar",
+      cells.length > 0 && ramp,
+      span("spacer"),
+      span("hint", "Click to zoom · drag to pan"),
+    ),
+  ];
+}
+
+/** @param {Traffic} traffic */
+export function matrixCard(traffic) {
+  const { matrices } = traffic;
+  const perNode = h("input", {
+    type: "number",
+    min: 1,
+    value: get("per_node"),
+    oninput: () => set({ per_node: perNode.value }),
+  });
+  return card(
+    heading(
+      "Traffic between ranks",
+      choice(
+        "matrix",
+        "Show",
+        matrices.map(({ name }, i) => [i, name]),
+      ),
+      !traffic.ranks.length && h("label", {}, "Ranks per node", perNode),
+      button("−", () => zoom(traffic, 2), "Zoom out"),
+      button("+", () => zoom(traffic, 0.5), "Zoom in"),
+    ),
+    watch(["matrix"], () =>
+      matrixPanel(traffic, matrices[getNumber("matrix") ?? 0] ?? matrices[0]),
+    ),
+  );
+}

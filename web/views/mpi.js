@@ -1,0 +1,165 @@
+import { canvas, drawBox, drawText } from "web/ui/canvas.js";
+import { card, facts, heading, legend } from "web/ui/controls.js";
+import { div, span } from "web/ui/dom.js";
+import { capitalised, format } from "web/ui/format.js";
+import { highest, median, sum } from "web/ui/numbers.js";
+import { table } from "web/ui/table.js";
+import { seriesColour } from "web/ui/theme.js";
+import { attachTip } from "web/ui/tooltip.js";
+import { matrixCard } from "web/views/matrix.js";
+import { thinningNote } from "web/views/thinning.js";
+
+const CHART = { left: 70, top: 8, height: 190 };
+
+/** Each rank's milliseconds by kind of call, and what it sent. @param {Traffic} traffic */
+function rankRows({ ranks, matrices: [{ counts, values, bin }] }) {
+  let at = 0;
+  return ranks.map(({ node, elapsed_us, finalized, kinds_us }, rank) => ({
+    rank,
+    node,
+    finalized,
+    elapsed: elapsed_us == null ? null : elapsed_us / 1000,
+    kinds: kinds_us.map((us) => us / 1000),
+    inMpi: sum(kinds_us, (us) => us / 1000),
+    sent: bin === 1 ? sum(values.slice(at, (at += counts[rank])), (bytes) => bytes) : null,
+  }));
+}
+
+/** @typedef {ReturnType<typeof rankRows>} Rows */
+
+/** At most `count` ranks: of each run of neighbours, the one furthest from the median. @param {Rows} rows @param {number} count */
+function oddest(rows, count) {
+  const usual = median(rows.map((row) => row.inMpi));
+  const step = Math.ceil(rows.length / count);
+  return Array.from({ length: Math.ceil(rows.length / step) }, (_, i) =>
+    rows
+      .slice(i * step, (i + 1) * step)
+      .reduce((a, b) => (Math.abs(b.inMpi - usual) > Math.abs(a.inMpi - usual) ? b : a)),
+  );
+}
+
+/** @param {Traffic} traffic @param {Rows} rows */
+function rankChart({ call_kinds }, rows) {
+  const { left, top, height } = CHART;
+  const keys = call_kinds
+    .map((kind, i) => ({ label: capitalised(kind), colour: seriesColour(i), i }))
+    .filter(({ i }) => rows.some((row) => row.kinds[i]));
+  const most = highest(rows, (row) => Math.max(row.inMpi, row.elapsed ?? 0)) || 1;
+  let shown = rows;
+  const element = canvas(
+    "Time in MPI by rank",
+    [],
+    () => top + height + 20,
+    (pen, width) => {
+      shown = oddest(rows, Math.max(1, (width - left) / 2));
+      const pitch = (width - left) / shown.length;
+      shown.forEach(({ rank, elapsed, kinds }, column) => {
+        const [x, bar] = [left + column * pitch, pitch > 4 ? pitch * 0.8 : pitch];
+        let y = top + height;
+        drawBox(pen, "rest", x, y, bar, (-height * (elapsed ?? 0)) / most);
+        for (const { colour, i } of keys)
+          drawBox(
+            pen,
+            colour,
+            x,
+            (y -= (height * kinds[i]) / most),
+            bar,
+            (height * kinds[i]) / most,
+          );
+        if (column % Math.ceil(48 / pitch) === 0)
+          drawText(pen, `${rank}`, x + bar / 2, top + height + 11, { align: "center" });
+      });
+      for (const share of [1, 0.5, 0])
+        drawText(pen, format(most * share, "ms"), left - 8, top + (height - 4) * (1 - share), {
+          align: "right",
+        });
+      drawText(pen, "Rank", 0, top + height + 11);
+    },
+  );
+  attachTip(element, (x) => {
+    const row = shown[Math.floor((shown.length * (x - left)) / (element.clientWidth - left))];
+    if (!row) return null;
+    return {
+      title: `Rank ${row.rank} on ${row.node ?? "an unknown node"}`,
+      rows: keys.map(({ label, colour, i }) => [label, format(row.kinds[i], "ms"), colour]),
+    };
+  });
+  return card(
+    heading("Time in MPI by rank"),
+    element,
+    legend([...keys, { label: "Outside MPI", colour: "rest" }]),
+  );
+}
+
+/** @param {Traffic} traffic */
+const callTable = ({ calls, call_kinds }) =>
+  table({
+    id: "mpi-calls",
+    title: ["MPI calls", span("muted", ", over all ranks")],
+    rows: calls,
+    sort: "-Time",
+    limit: 10,
+    columns: [
+      { label: "Function", value: (call) => call.name },
+      { label: "Kind", value: (call) => call_kinds[call.kind] },
+      { label: "Calls", unit: "count", value: (call) => call.count },
+      { label: "Time", unit: "ns", style: "bar", value: (call) => call.ns },
+      { label: "Sent", unit: "bytes", optional: true, value: (call) => call.bytes },
+    ],
+  });
+
+/** @param {Rows} rows */
+const rankTable = (rows) =>
+  table({
+    id: "ranks",
+    title: "Ranks",
+    rows,
+    sort: "-Outside MPI",
+    columns: [
+      {
+        label: "Rank",
+        value: (row) => row.rank,
+        show: (row) => [`${row.rank}`, !row.finalized && span("bad", " did not finalize")],
+      },
+      { label: "Node", value: (row) => row.node },
+      { label: "Elapsed", unit: "ms", value: (row) => row.elapsed },
+      {
+        label: "Outside MPI",
+        unit: "ms",
+        style: "bar",
+        value: (row) => row.elapsed && Math.max(0, row.elapsed - row.inMpi),
+        help: "The rank with most keeps the others waiting",
+      },
+      { label: "In MPI", unit: "ms", style: "bar", value: (row) => row.inMpi },
+      { label: "Sent", unit: "bytes", optional: true, value: (row) => row.sent },
+    ],
+  });
+
+/** @param {Run} run */
+export function mpiView(run) {
+  const { traffic } = run;
+  if (!traffic) return null;
+  const rows = rankRows(traffic);
+  const [{ values, unit }] = traffic.matrices;
+  return [
+    card(
+      facts({
+        Ranks: format(traffic.size, "count"),
+        Traffic: format(
+          sum(values, (value) => value),
+          unit,
+        ),
+        "Within nodes":
+          traffic.on_node_percent != null && format(traffic.on_node_percent, "percent"),
+        Library: traffic.library?.split(/[,\n]/)[0],
+      }),
+      thinningNote(run, "Traffic"),
+    ),
+    div(
+      "columns",
+      matrixCard(traffic),
+      rows.length > 0 && div("stack", rankChart(traffic, rows), card(callTable(traffic))),
+    ),
+    rows.length > 0 && card(rankTable(rows)),
+  ];
+}

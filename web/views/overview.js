@@ -1,0 +1,121 @@
+// The answer: how long the run took, where the time went, and what a fix would save.
+import { hotMethodTable } from "web/flame/panel.js";
+import { MAIN_CHARTS, nodeTrack } from "web/time/node_tracks.js";
+import { slotTrack, stageTrack } from "web/time/spark_tracks.js";
+import { trackStack } from "web/time/tracks.js";
+import { card, facts, heading, shares } from "web/ui/controls.js";
+import { div, h, span } from "web/ui/dom.js";
+import { capitalised, counted, format } from "web/ui/format.js";
+import { go, link, watch } from "web/ui/state.js";
+import { seriesColour } from "web/ui/theme.js";
+import { crayFunctions } from "web/views/craypat.js";
+import { findingList, findingTrack } from "web/views/findings.js";
+import { FLAME_KEYS, chosenProfile } from "web/views/flame.js";
+import { matrixCard } from "web/views/matrix.js";
+import { briefStageTable } from "web/views/stages.js";
+
+/** @param {Run} run */
+function headline({ duration, findings: [first], spark, exit_status }) {
+  const verb = spark && !spark.ended ? "Ran at least" : exit_status ? "Failed after" : "Ran";
+  return h(
+    "p",
+    { class: "headline" },
+    duration > 0 && `${verb} ${format(duration, "ms")}. `,
+    first
+      ? [
+          `${first.title}: `,
+          first.seconds_lost > 0 &&
+            h("strong", {}, `a fix would save about ${format(first.seconds_lost, "seconds")}.`),
+        ]
+      : span("muted", "No cause of slowness stands out."),
+  );
+}
+
+/** @param {Run} run */
+export function runFacts({ spark, cluster, traffic, epoch_ms, exit_status }) {
+  return facts({
+    Application: spark?.id,
+    Spark: spark?.version,
+    Started: epoch_ms > 0 && format(epoch_ms, "epoch_ms"),
+    Jobs: spark && format(spark.job_count, "count"),
+    Stages: spark && format(spark.stage_count, "count"),
+    Tasks: spark && [
+      format(spark.task_count, "count"),
+      spark.failed_task_count > 0 &&
+        span("bad", ` (${format(spark.failed_task_count, "count")} failed)`),
+    ],
+    Executors:
+      spark && format(spark.executors.filter(({ id }) => id !== "driver").length || 1, "count"),
+    Nodes: cluster && format(cluster.nodes.length, "count"),
+    Ranks: traffic && format(traffic.size, "count"),
+    "Exit status": exit_status != null && span(exit_status ? "bad" : "", `${exit_status}`),
+  });
+}
+
+/** @param {Run} run @param {string[]} order of the parts' colours, which runs that are compared share */
+export function budgetBar({ budget }, order = budget.map(({ part }) => part)) {
+  const parts = budget.map(({ part, seconds }) => ({
+    label: capitalised(part),
+    value: seconds,
+    colour: seriesColour(order.indexOf(part)),
+  }));
+  return parts.length > 0 && shares(parts, "seconds");
+}
+
+/** @param {string[]} notes */
+export const notesCard = (notes) =>
+  notes.length > 0 &&
+  card(
+    heading("About this evidence"),
+    h(
+      "ul",
+      { class: "notes" },
+      notes.map((note) => h("li", {}, note)),
+    ),
+  );
+
+/** @param {Run} run */
+function timeCard(run) {
+  const { spark, cluster } = run;
+  const tracks = [findingTrack(run), spark && stageTrack(spark), spark && slotTrack(spark)];
+  const charts = MAIN_CHARTS.slice(0, spark ? 1 : undefined);
+  return card(
+    heading("Timeline", link({ view: "timeline" }, "Open in full")),
+    watch(["node"], () =>
+      trackStack(run, [...tracks, ...charts.map((chart) => cluster && nodeTrack(cluster, chart))]),
+    ),
+  );
+}
+
+/** @param {Run} run */
+export function overviewView(run) {
+  const { spark, stacks, traffic, findings } = run;
+  const methods = (/** @type {Stacks} */ of) =>
+    hotMethodTable(chosenProfile(run, of), (change) => go({ ...change, view: "flame" }), 8);
+  return [
+    card(
+      headline(run),
+      runFacts(run),
+      run.command && h("pre", {}, run.command),
+      run.budget.length > 0 && heading("Where the time went"),
+      budgetBar(run),
+    ),
+    findings.length > 0 &&
+      card(
+        heading([
+          counted(findings.length, "finding"),
+          span("muted", ", by the wall time that a fix would save"),
+        ]),
+        findingList(run),
+      ),
+    (spark || run.cluster) && timeCard(run),
+    div(
+      "columns",
+      spark && spark.stages.length > 0 && card(watch(["time"], () => briefStageTable(run, spark))),
+      stacks && card(watch(FLAME_KEYS, () => methods(stacks))),
+      traffic && matrixCard(traffic),
+      run.craypat?.map((report) => crayFunctions(report)),
+    ),
+    notesCard([...run.notes, ...run.caveats, ...run.thinned]),
+  ];
+}

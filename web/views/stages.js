@@ -1,0 +1,207 @@
+// The tables of stages, jobs and executors.
+import { executorLoads, stageColour } from "web/time/marks.js";
+import { chosenPeriod, inRange, rangeAround } from "web/time/range.js";
+import { rangeStrip } from "web/time/range_strip.js";
+import { stageName } from "web/time/spark_tracks.js";
+import { card, swatch } from "web/ui/controls.js";
+import { span, svg } from "web/ui/dom.js";
+import { format } from "web/ui/format.js";
+import { get, getNumber, go, link, watch } from "web/ui/state.js";
+import { table } from "web/ui/table.js";
+import { stageDetail } from "web/views/stage_detail.js";
+import { thinningNote } from "web/views/thinning.js";
+
+/** @template T @typedef {import("web/ui/table.js").Column<T>} Column */
+
+const PLOT_WIDTH = 96;
+
+/** A box plot from zero to the longest task, so that skew shows as a long whisker. @param {number[]} quartiles */
+function boxPlot(quartiles) {
+  const [least, low, middle, high, most] = quartiles.map(
+    (ms) => 1 + ((PLOT_WIDTH - 2) * ms) / (quartiles[4] || 1),
+  );
+  return (
+    quartiles.length > 0 &&
+    svg(
+      "svg",
+      { class: "box-plot", width: PLOT_WIDTH, height: 12 },
+      svg(
+        "title",
+        {},
+        `Least, quartiles and most: ${quartiles.map((ms) => format(ms, "ms")).join(", ")}`,
+      ),
+      svg("path", { d: `M${least} 3v6m0-3H${most}m0-3v6` }),
+      svg("rect", { x: low, y: 1, width: Math.max(2, high - low), height: 10, rx: 1 }),
+      svg("path", { class: "median", d: `M${middle} 0v12` }),
+    )
+  );
+}
+
+/** The name, start and duration of a job, stage or query. @type {Column<Omit<Job, "query">>[]} */
+export const PERIOD_COLUMNS = [
+  {
+    label: "Name",
+    style: "wide",
+    value: (item) => item.name,
+    show: (item) => [item.failure && span("bad", "Failed: "), item.name],
+  },
+  { label: "Start", unit: "ms", value: (item) => item.start },
+  { label: "Duration", unit: "ms", style: "bar", value: (item) => item.end - item.start },
+];
+
+/** @type {Column<Stage>[]} */
+const STAGE_COLUMNS = [
+  {
+    label: "Stage",
+    value: (stage) => stageName(stage),
+    show: (stage) => [swatch(stageColour(stage.id)), stageName(stage)],
+  },
+  ...PERIOD_COLUMNS,
+  { label: "Tasks", unit: "count", value: (stage) => stage.tasks },
+  { label: "Failed", unit: "count", optional: true, value: (stage) => stage.failed },
+  {
+    label: "Median",
+    unit: "ms",
+    value: (stage) => stage.durations[2] ?? null,
+    help: "Of its tasks",
+  },
+  {
+    label: "Spread",
+    unit: "none",
+    value: ({ durations }) => durations[4] / Math.max(1, durations[2]) || null,
+    show: (stage) => boxPlot(stage.durations),
+    help: "Task durations; sorts by longest over median",
+  },
+  {
+    label: "Longest",
+    unit: "ms",
+    value: (stage) => stage.durations[4] ?? null,
+    help: "Of its tasks",
+  },
+  {
+    label: "GC",
+    unit: "percent",
+    optional: true,
+    value: (stage) => (100 * stage.gc_ms) / (stage.task_ms || 1),
+    help: "Share of its tasks' time",
+  },
+  { label: "Input", unit: "bytes", optional: true, value: (stage) => stage.input },
+  { label: "Shuffle read", unit: "bytes", optional: true, value: (stage) => stage.shuffle_read },
+  { label: "Shuffle write", unit: "bytes", optional: true, value: (stage) => stage.shuffle_write },
+  { label: "Output", unit: "bytes", optional: true, value: (stage) => stage.output },
+  { label: "Spill", unit: "bytes", optional: true, value: (stage) => stage.spill, help: "To disk" },
+];
+
+/** @param {Run} run @param {Spark} spark */
+const stageOptions = (run, spark) => ({
+  rows: inRange(run, spark.stages),
+  sort: "-Duration",
+  choose: (/** @type {Stage} */ { id }) => (go({ view: "stages", stage: id }), scrollTo(0, 0)),
+  isChosen: (/** @type {Stage} */ { id }) => id === getNumber("stage"),
+});
+
+/** @param {Run} run @param {Spark} spark */
+export const stageTable = (run, spark) =>
+  table({ ...stageOptions(run, spark), id: "stages", title: "Stages", columns: STAGE_COLUMNS });
+
+/** @param {Run} run @param {Spark} spark */
+export function briefStageTable(run, spark) {
+  const columns = STAGE_COLUMNS.filter(({ label }) =>
+    /^(Stage|Name|Duration|Tasks|Median|Spread|Longest)$/.test(label),
+  );
+  return table({
+    ...stageOptions(run, spark),
+    id: "longest-stages",
+    title: "Longest stages",
+    columns,
+    limit: 8,
+  });
+}
+
+/** @param {Run} run @param {Spark} spark */
+export function executorTable(run, spark) {
+  const [period, stage, node] = [chosenPeriod(run), getNumber("stage"), get("node")];
+  const rows = executorLoads(spark, period, stage).filter(
+    (row) => (row.tasks || row.slots) && (node ?? row.node) === row.node,
+  );
+  const slotTime = (/** @type {Executor} */ { start, end, slots }) =>
+    slots * (Math.min(end, period.end) - Math.max(start, period.start));
+  return table({
+    id: "executors",
+    title: stage == null ? "Executors" : `Executors in stage ${stage}`,
+    rows: rows.filter((row) => row.tasks || slotTime(row) > 0),
+    sort: "Executor",
+    limit: 10,
+    columns: [
+      { label: "Executor", value: (row) => row.id },
+      { label: "Node", value: (row) => row.node },
+      { label: "Slots", unit: "count", optional: true, value: (row) => row.slots },
+      { label: "Tasks", unit: "count", value: (row) => row.tasks },
+      { label: "Failed", unit: "count", optional: true, value: (row) => row.failed },
+      { label: "Task time", unit: "ms", style: "bar", value: (row) => row.busy },
+      {
+        label: "Mean task",
+        unit: "ms",
+        style: "bar",
+        value: (row) => (row.tasks ? row.busy / row.tasks : null),
+      },
+      {
+        label: "Slots busy",
+        unit: "percent",
+        optional: true,
+        value: (row) =>
+          slotTime(row) > 0 ? Math.min(100, (100 * row.busy) / slotTime(row)) : null,
+      },
+      {
+        label: "GC",
+        unit: "percent",
+        optional: true,
+        value: (row) => (100 * row.gc) / (row.busy || 1),
+      },
+      { label: "Peak heap", unit: "bytes", optional: true, value: (row) => row.peak_heap },
+      { label: "Removed", style: "wide", optional: true, value: (row) => row.removed },
+    ],
+  });
+}
+
+/** @param {Run} run @param {Spark} spark */
+const jobTable = (run, spark) =>
+  table({
+    id: "jobs",
+    title: "Jobs",
+    rows: inRange(run, spark.jobs),
+    sort: "-Duration",
+    limit: 10,
+    choose: (job) => go({ view: "timeline", stage: null, ...rangeAround(run, job) }),
+    columns: [
+      { label: "Job", value: (job) => job.id },
+      ...PERIOD_COLUMNS,
+      {
+        label: "Query",
+        unit: "none",
+        optional: true,
+        value: (job) => job.query,
+        show: ({ query }) => query != null && link({ view: "sql", query }, `${query}`),
+      },
+    ],
+  });
+
+/** @param {Run} run */
+export function stagesView(run) {
+  const { spark } = run;
+  return (
+    spark && [
+      watch(["stage"], () => stageDetail(run, spark)),
+      rangeStrip(run),
+      card(
+        watch(["time", "stage"], () => stageTable(run, spark)),
+        thinningNote(run, "Stages"),
+      ),
+      card(watch(["time", "stage", "node"], () => executorTable(run, spark))),
+      card(
+        watch(["time"], () => jobTable(run, spark)),
+        thinningNote(run, "Jobs"),
+      ),
+    ]
+  );
+}

@@ -1,0 +1,41 @@
+import { MAIN_CHARTS, chosenNode, jvmTracks, nodeTrack } from "web/time/node_tracks.js";
+import { jobTrack, slotTrack, stageTrack } from "web/time/spark_tracks.js";
+import { taskTrack } from "web/time/task_track.js";
+import { trackStack, zoomControls } from "web/time/tracks.js";
+import { card, heading } from "web/ui/controls.js";
+import { span } from "web/ui/dom.js";
+import { watch } from "web/ui/state.js";
+import { findingTrack } from "web/views/findings.js";
+import { flameCards } from "web/views/flame.js";
+import { nodeChoice } from "web/views/nodes.js";
+import { executorTable, stageTable } from "web/views/stages.js";
+import { thinningNote } from "web/views/thinning.js";
+
+/** @param {Run} run */
+export function timelineView(run) {
+  const { spark, cluster, jvms, stacks } = run;
+  const tracks = () => [
+    findingTrack(run),
+    ...(spark ? [jobTrack(run, spark), stageTrack(spark), taskTrack(spark), slotTrack(spark)] : []),
+    ...(cluster ? MAIN_CHARTS.map((chart) => nodeTrack(cluster, chart)) : []),
+    ...(jvms ? jvmTracks(jvms) : []),
+  ];
+  return [
+    card(
+      heading("Timeline", cluster && nodeChoice(cluster), zoomControls(run)),
+      watch(["node"], () => [
+        trackStack(run, tracks()),
+        cluster &&
+          !chosenNode(cluster) &&
+          span(
+            "hint",
+            "Node charts show the cluster's average. The pale band is the highest node.",
+          ),
+      ]),
+      thinningNote(run, "Tasks", "Jobs", "Nodes"),
+    ),
+    stacks && flameCards(run, stacks),
+    spark && card(watch(["time", "stage"], () => stageTable(run, spark))),
+    spark && card(watch(["time", "stage", "node"], () => executorTable(run, spark))),
+  ];
+}
