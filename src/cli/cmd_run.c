@@ -4,7 +4,9 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/recorded_run.h"
+#include "io/path.h"
 #include "launch/spark_hook.h"
+#include "report/html/html.h"
 
 enum { DEFAULT_PERF_HZ = 99, MAX_PERF_HZ = 10000 };
 
@@ -139,6 +141,23 @@ static int serve_spark_hook(const struct invocation *invocation, int64_t submit_
     return console_print(buf_finish(&words, invocation->arena));
 }
 
+/* job.html beside job.db. The job's status is passed on even when the page cannot be written. */
+static void write_page(struct arena *arena, const struct profile *profile,
+                       const char *recording_path)
+{
+    struct str stem = str_of(recording_path);
+    struct error err = { 0 };
+
+    str_strip_suffix(&stem, ".db");
+
+    const char *path = str_format(arena, "%.*s.html", STR_ARG(stem)).data;
+
+    if (html_write_report(profile, path, &err))
+        console_status("The report is %s", path_absolute(arena, str_of(path)).data);
+    else
+        console_warning("%s", err.message);
+}
+
 static int run(const struct invocation *invocation, const void *opaque)
 {
     const struct settings *settings = opaque;
@@ -153,6 +172,8 @@ static int run(const struct invocation *invocation, const void *opaque)
     if (!run_record(&chosen, &result, &err))
         return MAX(command_failed(invocation, &err), result.exit_status);
     recorded_run_show(&result, chosen.recording_path);
+    if (result.profile)
+        write_page(invocation->arena, result.profile, chosen.recording_path);
     profile_free(result.profile);
     return result.exit_status;
 }

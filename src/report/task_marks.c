@@ -1,55 +1,49 @@
 #include "report/task_marks.h"
 
 #include "base/largest.h"
+#include "spark/wall_time.h"
 
 enum {
-    STRAGGLER_FACTOR = 3, /* times the median of its stage */
-    STRAGGLER_MIN_MS = 500,
+    STRAGGLER_MARGIN_MS = 300,
     /* Spark logs a task's end after it gave the slot to the next task: on a busy driver, late. */
     HANDOVER_MS = 50,
     LATE_HANDOVER_MS = 2000,
     MAX_LANES = 1024,
 };
 
-static int64_t median_duration(struct arena *arena, const struct spark_stage *stage)
+/* Far above the median, and above most others too: a slow first wave is no straggler. */
+static int64_t straggler_ms(const struct spark_stage *stage)
 {
-    struct int_list durations = { 0 };
+    struct task_quantiles usual = spark_task_quantiles(stage);
 
-    ARRAY_EACH(task, &stage->tasks)
-        *ARRAY_PUSH(arena, &durations) = task->duration_ms;
-    ARRAY_SORT(&durations, compare_int64);
-    return durations.count ? durations.items[(durations.count - 1) / 2] : 0;
+    return stage->tasks.count ? MAX(3 * usual.median_ms, usual.p75_ms * 3 / 2 + STRAGGLER_MARGIN_MS)
+                              : 0;
 }
 
-static enum mark_kind kind_of(const struct spark_task *task, int64_t median_ms)
+static enum mark_kind kind_of(const struct spark_task *task, int64_t least_straggler_ms)
 {
     if (task->outcome != TASK_SUCCEEDED)
         return task->outcome == TASK_KILLED ? MARK_KILLED : MARK_FAILED;
-    return task->duration_ms > MAX(STRAGGLER_FACTOR * median_ms, median_ms + STRAGGLER_MIN_MS)
-               ? MARK_STRAGGLER
-               : MARK_TASK;
+    return task->duration_ms > least_straggler_ms ? MARK_STRAGGLER : MARK_TASK;
 }
 
 static void add_stage(struct task_marks *marks, const struct spark_app *app, uint32_t position)
 {
     const struct spark_stage *stage = app->stages.items[position];
-    struct arena scratch = { 0 };
-    int64_t median_ms = median_duration(&scratch, stage);
+    int64_t least_straggler_ms = straggler_ms(stage);
 
     ARRAY_EACH(task, &stage->tasks)
         if (task->launch_ms > 0 && task->launch_ms < INT64_MAX / NS_PER_MS)
-            marks->items[marks->count++] = (struct task_mark){
-                .start_ms = task->launch_ms,
-                .end_ms = task->launch_ms + MAX(0, task->duration_ms),
-                .busy_ms = MAX(0, task->duration_ms),
-                .gc_ms = task->gc_ms,
-                .count = 1,
-                .task_id = task->id,
-                .stage = position,
-                .executor = task->executor,
-                .kind = kind_of(task, median_ms),
-            };
-    arena_release(&scratch);
+            marks->items[marks->count++] =
+                (struct task_mark){ .start_ms = task->launch_ms,
+                                    .end_ms = task->launch_ms + MAX(0, task->duration_ms),
+                                    .busy_ms = MAX(0, task->duration_ms),
+                                    .gc_ms = task->gc_ms,
+                                    .count = 1,
+                                    .task_id = task->id,
+                                    .stage = position,
+                                    .executor = task->executor,
+                                    .kind = kind_of(task, least_straggler_ms) };
 }
 
 static int compare_marks(const void *first, const void *second)
@@ -63,7 +57,7 @@ static int compare_marks(const void *first, const void *second)
 /* Takes marks by executor and start. A task goes to the lane that came free first. */
 static void assign_lanes(struct task_marks *marks, const struct spark_app *app)
 {
-    int64_t ends_ms[MAX_LANES];
+    struct task_mark *last[MAX_LANES];
     uint32_t lane_count = 0;
 
     ARRAY_EACH(mark, marks) {
@@ -73,15 +67,18 @@ static void assign_lanes(struct task_marks *marks, const struct spark_app *app)
         if (mark > marks->items && mark[-1].executor != mark->executor)
             lane_count = 0;
         for (uint32_t other = 1; other < lane_count; other++)
-            if (ends_ms[other] < ends_ms[lane])
+            if (last[other]->end_ms < last[lane]->end_ms)
                 lane = other;
 
         int64_t slack_ms = !slots ? HANDOVER_MS : lane_count >= slots ? LATE_HANDOVER_MS : 0;
 
-        if (!lane_count || (lane_count < MAX_LANES && ends_ms[lane] > mark->start_ms + slack_ms))
+        if (!lane_count ||
+            (lane_count < MAX_LANES && last[lane]->end_ms > mark->start_ms + slack_ms))
             lane = lane_count++;
+        else
+            last[lane]->end_ms = MIN(last[lane]->end_ms, mark->start_ms);
         mark->lane = lane;
-        ends_ms[lane] = mark->end_ms;
+        last[lane] = mark;
     }
 }
 

@@ -7,11 +7,11 @@ enum mark_kind { MARK_TASK, MARK_STRAGGLER, MARK_FAILED, MARK_KILLED };
 
 /* One task, or several that followed each other in a lane. */
 struct task_mark {
-    int64_t start_ms, end_ms;
+    int64_t start_ms, end_ms; /* it ends, at the latest, when the next takes its slot */
     int64_t busy_ms, gc_ms, count;
     int64_t task_id;         /* of the first */
     uint32_t stage;          /* position in the application's; of several, the longest task's */
-    uint32_t executor, lane; /* tasks of one lane overlap only by a moment */
+    uint32_t executor, lane; /* marks of one lane never overlap */
     enum mark_kind kind;     /* all but MARK_TASK stand alone, as far as the budget allows */
 };
 

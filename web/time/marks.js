@@ -26,7 +26,8 @@ export function sampleMarks(spark, figure, scale) {
   const { start, end, length, [figure]: values } = marksOf(spark);
   const means = new Float64Array(scale.columns);
   for (let i = 0; i < start.length; i++) {
-    if (length[i] && values[i]) spread(means, scale, start[i], end[i], values[i] / length[i]);
+    if (length[i] && values[i])
+      spread(means, scale, start[i], end[i], Math.min(1, values[i] / length[i]));
   }
   return { means };
 }

@@ -3,7 +3,7 @@ import { spread } from "web/time/curves.js";
 import { sampleMarks, stageColour } from "web/time/marks.js";
 import { rangeAround } from "web/time/range.js";
 import { spanTrack } from "web/time/span_track.js";
-import { format } from "web/ui/format.js";
+import { format, withoutFolders } from "web/ui/format.js";
 import { getNumber, go } from "web/ui/state.js";
 
 /** "7", and "7.1" for its first retry. @param {Stage} stage */
@@ -12,7 +12,7 @@ export const stageName = ({ id, attempt }) => (attempt ? `${id}.${attempt}` : `$
 /** @param {Run} run @param {Spark} spark */
 export const jobTrack = (run, spark) =>
   spanTrack("Jobs", spark.jobs, {
-    label: (job) => `${job.id} ${job.name}`,
+    label: (job) => `${job.id} ${withoutFolders(job.name)}`,
     colour: (job) => (job.failure ? "bad" : "muted"),
     tip: (job) => ({
       title: `Job ${job.id}: ${job.name.slice(0, 200)}`,
@@ -24,7 +24,7 @@ export const jobTrack = (run, spark) =>
 /** @param {Spark} spark */
 export const stageTrack = (spark) =>
   spanTrack("Stages", spark.stages, {
-    label: (stage) => `${stageName(stage)} ${stage.name}`,
+    label: (stage) => `${stageName(stage)} ${withoutFolders(stage.name)}`,
     colour: (stage) => (stage.failure ? "bad" : stageColour(stage.id)),
     isFaint: (stage) => (getNumber("stage") ?? stage.id) !== stage.id,
     tip: (stage) => ({

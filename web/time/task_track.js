@@ -3,7 +3,7 @@ import { GUTTER } from "web/time/axis.js";
 import { MARK, marksOf, stageColour } from "web/time/marks.js";
 import { drawText } from "web/ui/canvas.js";
 import { legend } from "web/ui/controls.js";
-import { counted, format } from "web/ui/format.js";
+import { compareNames, counted, format } from "web/ui/format.js";
 import { clamp, sum } from "web/ui/numbers.js";
 import { Raster, pixelOf } from "web/ui/raster.js";
 import { get, getNumber, go } from "web/ui/state.js";
@@ -23,10 +23,17 @@ function layOut(spark) {
   const used = lanes.filter(Boolean).length;
   const gap = used > 48 ? 0 : 3;
   const fit = (MAX_HEIGHT - gap * used) / sum(lanes, (count) => count);
-  const pitch = fit < 1 ? fit : Math.min(14, Math.floor(fit));
+  const pitch = fit < 1 ? fit : Math.min(16, Math.floor(fit));
   let height = 0;
-  const tops = lanes.map((count) => (height += count && count * pitch + gap) - count * pitch - gap);
-  return { lanes, tops, pitch, height: Math.ceil(height) };
+  const tops = lanes.map(() => 0);
+  const order = [...lanes.keys()]
+    .filter((i) => lanes[i])
+    .sort((a, b) => compareNames(spark.executors[a].id, spark.executors[b].id));
+  for (const position of order) {
+    tops[position] = height;
+    height += lanes[position] * pitch + gap;
+  }
+  return { order, lanes, tops, pitch, height: Math.ceil(height) };
 }
 
 /** @param {Spark} spark @param {ReturnType<typeof layOut>} layout @param {Scale} scale */
@@ -121,10 +128,11 @@ export function taskTrack(spark) {
     draw(pen, scale) {
       let free = 0;
       rasterOf(spark, layout, scale).draw(pen, GUTTER, 0);
-      spark.executors.forEach(({ id, node }, position) => {
+      layout.order.forEach((position) => {
+        const { id, node } = spark.executors[position];
         const y =
           layout.tops[position] + Math.max(LABEL_HEIGHT, layout.lanes[position] * layout.pitch) / 2;
-        if (!layout.lanes[position] || y < free || y > layout.height - 5) return;
+        if (y < free || y > layout.height - 5) return;
         drawText(pen, node ? `${id} · ${node}` : id, 0, y, { room: GUTTER - 8 });
         free = y + LABEL_HEIGHT;
       });

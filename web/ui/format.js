@@ -80,3 +80,9 @@ export function formatMoment(ms, step) {
 
 /** @param {string} text */
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** Puts node-2 before node-10. */
+export const compareNames = new Intl.Collator("en", { numeric: true }).compare;
+
+/** "count at etl.py:42" of "count at /srv/jobs/etl.py:42". @param {string} name */
+export const withoutFolders = (name) => name.replace(/ at \S*\//, " at ");

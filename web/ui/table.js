@@ -1,7 +1,7 @@
 // A table that sorts, filters and downloads. Its order and filter are part of the state.
 import { button, heading, searchBox } from "web/ui/controls.js";
 import { div, fill, h, span } from "web/ui/dom.js";
-import { counted, format } from "web/ui/format.js";
+import { compareNames, counted, format } from "web/ui/format.js";
 import { highest } from "web/ui/numbers.js";
 import { get, onChange, set } from "web/ui/state.js";
 
@@ -31,8 +31,7 @@ import { get, onChange, set } from "web/ui/state.js";
  */
 
 const MORE_ROWS = 200;
-const FILTER_FROM_ROWS = 8;
-const collator = new Intl.Collator("en", { numeric: true });
+const FILTER_FROM_ROWS = 11;
 
 /** @template Row @param {Column<Row>} column @param {Row} row */
 function cellText(column, row) {
@@ -63,7 +62,7 @@ function sorted(rows, column, sign) {
   return rows.toSorted((first, second) => {
     const [a, b] = [column.value(first), column.value(second)];
     if (a == null || b == null) return Number(a == null) - Number(b == null);
-    return sign * (typeof a === "string" ? collator.compare(a, `${b}`) : Number(a) - Number(b));
+    return sign * (typeof a === "string" ? compareNames(a, `${b}`) : Number(a) - Number(b));
   });
 }
 

@@ -2,6 +2,7 @@ import { flameControls, flamePanel, hotMethodTable } from "web/flame/panel.js";
 import { hasRange, rangeOf } from "web/time/range.js";
 import { rangeStrip } from "web/time/range_strip.js";
 import { card, choice, heading } from "web/ui/controls.js";
+import { withoutFolders } from "web/ui/format.js";
 import { get, getNumber, set, watch } from "web/ui/state.js";
 import { thinningNote } from "web/views/thinning.js";
 
@@ -52,7 +53,9 @@ function sampleChoices({ spark }, stacks) {
     (a, b) => a - b,
   );
   const nodes = [...new Set(stacks.processes.flatMap(({ node }) => node ?? []))].sort();
-  const stageNames = new Map(spark?.stages.map(({ id, name }) => [id, name.slice(0, 40)]));
+  const stageNames = new Map(
+    spark?.stages.map(({ id, name }) => [id, withoutFolders(name).slice(0, 40)]),
+  );
   /** @param {string} key @param {string} label @param {[string | number, string][]} options */
   const anyOf = (key, label, options, least = 2) =>
     options.length >= least && choice(key, label, [["", "All"], ...options]);

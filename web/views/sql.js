@@ -1,13 +1,18 @@
+import { stageColour } from "web/time/marks.js";
 import { chosenStages, inRange, rangeAround } from "web/time/range.js";
-import { card, folded, heading } from "web/ui/controls.js";
+import { stageName } from "web/time/spark_tracks.js";
+import { card, folded, heading, shares } from "web/ui/controls.js";
 import { div, h, span } from "web/ui/dom.js";
 import { format } from "web/ui/format.js";
 import { groupBy, sum } from "web/ui/numbers.js";
-import { getNumber, go, link, watch } from "web/ui/state.js";
+import { get, getNumber, go, link, watch } from "web/ui/state.js";
 import { table } from "web/ui/table.js";
+import { findingList } from "web/views/findings.js";
 import { planPanel } from "web/views/plan.js";
 import { PERIOD_COLUMNS } from "web/views/stages.js";
 import { thinningNote } from "web/views/thinning.js";
+
+const SHOWN_STAGES = 6;
 
 /** The query that was asked for, or the chosen stage's, or else the longest. @param {Run} run @param {Spark} spark */
 function chosenQuery(run, { queries }) {
@@ -52,6 +57,31 @@ function queryTable(run, spark) {
   });
 }
 
+/** The stages of the query, in the colours that its operators have. @param {Run} run @param {Query} query */
+function stageShares({ spark }, { id }) {
+  const stages = spark?.stages.filter((stage) => stage.query === id && stage.task_ms) ?? [];
+  const longest = stages.sort((a, b) => b.task_ms - a.task_ms).slice(0, SHOWN_STAGES);
+  const parts = longest.map((stage) => ({
+    label: `Stage ${stageName(stage)}:`,
+    colour: stageColour(stage.id),
+    value: stage.task_ms,
+  }));
+  const rest = {
+    label: "Others:",
+    colour: "rest",
+    value: sum(stages.slice(SHOWN_STAGES), (stage) => stage.task_ms),
+  };
+  return (
+    parts.length > 1 && [span("hint", "Task time by stage"), ...shares([...parts, rest], "ms")]
+  );
+}
+
+/** @param {Run} run @param {Query} query */
+function queryFindings(run, { id }) {
+  const findings = run.findings.filter(({ query }) => query === id);
+  return findings.length > 0 && findingList({ ...run, findings }, get("run"), 0);
+}
+
 /** @param {Run} run @param {Query} query */
 const queryCard = (run, query) =>
   card(
@@ -63,6 +93,8 @@ const queryCard = (run, query) =>
       link({ view: "timeline", ...rangeAround(run, query) }, "Timeline"),
     ),
     query.failure && h("pre", { class: "bad" }, query.failure),
+    queryFindings(run, query),
+    stageShares(run, query),
     query.plan
       ? planPanel(query.plan)
       : div("empty", "This plan was left out to keep the page small."),

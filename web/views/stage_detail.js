@@ -26,7 +26,7 @@ const TASK_FIGURES = [
   ["Written", "bytes"],
   ["Spill", "bytes"],
 ];
-const HISTOGRAM = { left: 56, top: 8, height: 120 };
+const HISTOGRAM = { left: 56, top: 8, height: 150 };
 
 /** @param {Stage} stage @param {number[]} bins */
 function histogram(stage, bins) {
@@ -111,7 +111,7 @@ function slowestTable({ executors }, { slowest }, id) {
     title: "Slowest tasks",
     rows: slowest,
     sort: "-Duration",
-    limit: 5,
+
     columns: [
       {
         label: "Task",
@@ -166,7 +166,6 @@ function attemptCard(run, spark, stage) {
       "Reads from":
         stage.parents.length > 0 &&
         stage.parents.slice(0, 12).map((parent) => [link({ stage: parent }, `${parent}`), " "]),
-      Operators: detail?.operators.slice(0, 8).join(", ").slice(0, 140),
     }),
     stage.failure && h("pre", { class: "bad" }, stage.failure),
     stage.task_ms > 0 && taskTimeBar(stage),
@@ -174,6 +173,7 @@ function attemptCard(run, spark, stage) {
       div("columns spaced", histogram(stage, detail.histogram), quartileTable(detail, id)),
       slowestTable(spark, detail, id),
     ],
+    folded("Operators", detail?.operators.join("\n") ?? null),
     folded("Call site", detail?.call_site ?? null),
   );
 }

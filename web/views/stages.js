@@ -5,7 +5,7 @@ import { rangeStrip } from "web/time/range_strip.js";
 import { stageName } from "web/time/spark_tracks.js";
 import { card, swatch } from "web/ui/controls.js";
 import { span, svg } from "web/ui/dom.js";
-import { format } from "web/ui/format.js";
+import { format, withoutFolders } from "web/ui/format.js";
 import { get, getNumber, go, link, watch } from "web/ui/state.js";
 import { table } from "web/ui/table.js";
 import { stageDetail } from "web/views/stage_detail.js";
@@ -43,7 +43,7 @@ export const PERIOD_COLUMNS = [
     label: "Name",
     style: "wide",
     value: (item) => item.name,
-    show: (item) => [item.failure && span("bad", "Failed: "), item.name],
+    show: (item) => [item.failure && span("bad", "Failed: "), withoutFolders(item.name)],
   },
   { label: "Start", unit: "ms", value: (item) => item.start },
   { label: "Duration", unit: "ms", style: "bar", value: (item) => item.end - item.start },
