@@ -1,7 +1,7 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "cli/inputs.h"
+#include "cli/traffic_input.h"
 #include "io/output.h"
 #include "io/same_file.h"
 #include "launch/nodes.h"
@@ -141,7 +141,6 @@ static int run(const struct invocation *invocation, const void *opaque)
     const struct settings *settings = opaque;
     const struct order_format *format = order_formats;
     struct error err = { 0 };
-    bool all_usable;
 
     while (format->name && strcmp(format->name, settings->format) != 0)
         format++;
@@ -153,8 +152,10 @@ static int run(const struct invocation *invocation, const void *opaque)
     if (!check_not_same_file(invocation->operands.items[0].data, settings->output, &err))
         return command_failed(invocation, &err);
 
-    struct profile *profile = load_inputs(invocation->operands.items, 1, &all_usable);
-    int status = profile ? place(invocation, settings, format, profile) : EXIT_FAILED;
+    struct profile *profile = profile_new();
+    int status = load_traffic(profile, invocation->operands.items[0].data, &err)
+                     ? place(invocation, settings, format, profile)
+                     : command_failed(invocation, &err);
 
     profile_free(profile);
     return status;

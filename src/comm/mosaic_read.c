@@ -142,12 +142,31 @@ static bool read_field(const struct mosaic_reader *reader, enum role role,
     return number->value >= 0 || refuse_field(reader, role, "is negative", err);
 }
 
+/* Nearly every rank is a few digits, and these are two thirds of all fields. */
+static bool read_plain_rank(struct str field, size_t *rank)
+{
+    size_t value = 0;
+
+    for (size_t i = 0; i < field.size; i++) {
+        unsigned digit = (unsigned)(field.data[i] - '0');
+
+        value = value * 10 + digit;
+        if (digit > 9 || value >= MATRIX_MAX_SIZE)
+            return false;
+    }
+    *rank = value;
+    return field.size > 0;
+}
+
 static bool read_rank(const struct mosaic_reader *reader, enum role role, size_t *rank,
                       struct error *err)
 {
     _Static_assert(MATRIX_MAX_SIZE == 4194304, "the message states the limit");
     struct csv_number number;
 
+    if (read_plain_rank(field_at(reader->row.fields, reader->row.count, reader->columns[role]),
+                        rank))
+        return true;
     if (!read_field(reader, role, &number, err))
         return false;
     if (number.value >= MATRIX_MAX_SIZE)
@@ -265,15 +284,21 @@ struct traffic *mosaic_read(struct arena *arena, const char *path, struct error 
     return ok ? traffic : NULL;
 }
 
+/* Any log has a line with a few numbers, so most of what follows must be alike. */
 bool mosaic_recognises(struct str head)
 {
     struct error ignored;
     struct mosaic_reader reader = { .csv = csv_reader_new(source_from_memory(head), &ignored) };
-    bool found = reader.csv && skip_titles(&reader, &ignored) && reader.row.count >= ROLE_COUNT;
+    size_t alike = 0, others = 0;
 
-    /* Any log has lines with a few numbers between spaces. */
-    if (found && csv_reader_separator(reader.csv) == ' ')
-        found = reader.row.count == ROLE_COUNT && count_leading_numbers(&reader.row) == ROLE_COUNT;
+    for (bool more = reader.csv && skip_titles(&reader, &ignored); more && reader.row.count;
+         more = csv_reader_next(reader.csv, &reader.row, &ignored)) {
+        bool fits = count_leading_numbers(&reader.row) == ROLE_COUNT &&
+                    (csv_reader_separator(reader.csv) != ' ' || reader.row.count == ROLE_COUNT);
+
+        alike += fits;
+        others += !fits && !is_remark(&reader);
+    }
     close_reader(&reader);
-    return found;
+    return alike && alike >= others;
 }

@@ -87,7 +87,7 @@ char csv_reader_separator(const struct csv_reader *reader)
     return reader->separator;
 }
 
-static void add_field(struct csv_reader *reader, const char *start, const char *end)
+static inline void add_field(struct csv_reader *reader, const char *start, const char *end)
 {
     struct str field = { start, (size_t)(end - start) };
 

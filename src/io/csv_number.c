@@ -1,11 +1,16 @@
 #include "io/csv.h"
 
 /* Up to this many digits, and this power of ten, a double holds both exactly. */
-enum { EXACT_DIGITS = 15, EXACT_POWER = 22, MAX_NUMBER_BYTES = 100 };
+enum { EXACT_DIGITS = 15, EXACT_POWER = 22, MAX_NUMBER_BYTES = 100, GROUP_DIGITS = 3 };
 
 static bool is_digit(char byte)
 {
     return byte >= '0' && byte <= '9';
+}
+
+static bool is_exponent_mark(char byte)
+{
+    return byte == 'e' || byte == 'E';
 }
 
 static struct str take_digits(struct str *text)
@@ -26,7 +31,7 @@ static char take_mark(struct str *text)
 {
     static const char *const spacers[] = { " ", "'", "\u00a0", "\u202f", "\u2009", "\u2019" };
 
-    if (!text->size || text->data[0] == 'e' || text->data[0] == 'E')
+    if (!text->size || is_exponent_mark(text->data[0]))
         return 0;
     if (text->data[0] == '.' || text->data[0] == ',') {
         *text = str_skip(*text, 1);
@@ -38,111 +43,99 @@ static char take_mark(struct str *text)
     return 0;
 }
 
-struct decimal {
-    char digits[MAX_NUMBER_BYTES];
-    size_t count;
-    int64_t exponent;
-};
-
-static void add_digits(struct decimal *decimal, struct str digits)
-{
-    for (size_t i = 0; i < digits.size; i++)
-        decimal->digits[decimal->count++] = digits.data[i];
-}
-
-/* One multiplication or division of exact numbers rounds as strtod does, and is much faster. */
-static bool decimal_to_real(const struct decimal *decimal, double *value)
-{
-    static const double powers[EXACT_POWER + 1] = {
-        1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-        1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
-    };
-
-    if (decimal->count <= EXACT_DIGITS && llabs(decimal->exponent) <= EXACT_POWER) {
-        int64_t whole = 0;
-
-        for (size_t i = 0; i < decimal->count; i++)
-            whole = whole * 10 + (decimal->digits[i] - '0');
-        *value = decimal->exponent < 0 ? (double)whole / powers[-decimal->exponent]
-                                       : (double)whole * powers[decimal->exponent];
-        return true;
-    }
-
-    char text[MAX_NUMBER_BYTES + 8], *end = mempcpy(text, decimal->digits, decimal->count);
-    int64_t size = llabs(decimal->exponent);
-
-    *end++ = 'e';
-    *end++ = decimal->exponent < 0 ? '-' : '+';
-    for (int64_t unit = 1000; unit; unit /= 10)
-        *end++ = (char)('0' + size / unit % 10);
-    *end = '\0';
-    *value = strtod(text, NULL);
-    return isfinite(*value);
-}
-
-static bool take_exponent(struct str text, struct decimal *decimal)
-{
-    int64_t exponent = 0;
-
-    if (text.size &&
-        ((text.data[0] != 'e' && text.data[0] != 'E') ||
-         !str_to_int(str_skip(text, 1), &exponent) || exponent < -999 || exponent > 999))
-        return false;
-    decimal->exponent += exponent;
-    return true;
-}
-
-/* Reads the digits and marks. The first mark separates thousands when it can. */
-static bool take_mantissa(struct str *text, struct decimal *decimal, struct csv_number *number)
+/*
+ * Copies the digits and the decimal mark to `plain`, as C writes them, and returns their end, or
+ * NULL. The first mark is taken to separate thousands when it can.
+ */
+static char *take_mantissa(struct str *text, char *plain, struct csv_number *number)
 {
     struct str first = take_digits(text);
-    bool may_group = first.size >= 1 && first.size <= 3 && first.data[0] != '0';
+    bool may_group = first.size >= 1 && first.size <= GROUP_DIGITS && first.data[0] != '0';
     char grouping = 0;
     size_t groups = 0;
 
-    add_digits(decimal, first);
-    for (char mark; (mark = take_mark(text));) {
+    plain = mempcpy(plain, first.data, first.size);
+    for (char mark; (mark = take_mark(text)); grouping = mark, groups++) {
         struct str digits = take_digits(text);
-        bool before_exponent = text->size && (text->data[0] | 0x20) == 'e';
 
-        add_digits(decimal, digits);
-        if (may_group && digits.size == 3 && !before_exponent && (!groups || mark == grouping)) {
-            grouping = mark;
-            groups++;
-            continue;
+        if (!may_group || digits.size != GROUP_DIGITS || (groups && mark != grouping) ||
+            (text->size && is_exponent_mark(text->data[0]))) {
+            number->decimal_mark = mark;
+            *plain++ = '.';
+            return mark != ' ' && mark != grouping ? mempcpy(plain, digits.data, digits.size)
+                                                   : NULL;
         }
-        number->decimal_mark = mark;
-        decimal->exponent = -(int64_t)digits.size;
-        return mark != ' ' && mark != grouping && decimal->count;
+        plain = mempcpy(plain, digits.data, digits.size);
     }
     if (groups == 1 && grouping != ' ')
         number->doubtful_mark = grouping;
     else if (groups && grouping != ' ')
         number->decimal_mark = grouping == '.' ? ',' : '.';
-    return decimal->count > 0;
+    return plain;
 }
 
+static __attribute__((noinline)) bool read_any(struct str field, struct csv_number *number)
+{
+    char plain[MAX_NUMBER_BYTES], *end = plain;
+
+    *number = (struct csv_number){ 0 };
+    if (!field.size || field.size > sizeof(plain))
+        return false;
+    if (!is_digit(field.data[0]) && !str_strip_prefix(&field, "+") &&
+        (str_strip_prefix(&field, "-") || str_strip_prefix(&field, "\u2212")))
+        *end++ = '-';
+    end = take_mantissa(&field, end, number);
+    if (!end || (field.size && !is_exponent_mark(field.data[0])))
+        return false;
+    end = mempcpy(end, field.data, field.size);
+    return str_to_real((struct str){ plain, (size_t)(end - plain) }, &number->value);
+}
+
+static const char *add_digits(const char *at, const char *end, uint64_t *value)
+{
+    for (; at < end && is_digit(*at); at++)
+        *value = *value * 10 + (uint64_t)(*at - '0');
+    return at;
+}
+
+/*
+ * What programs write is read in one pass: one multiplication or division of exact numbers rounds
+ * as strtod does. Everything else goes to read_any.
+ */
 bool csv_read_number(struct str field, struct csv_number *number)
 {
-    struct decimal decimal;
-    int64_t whole = 0;
-    size_t length = 0;
+    static const double powers[EXACT_POWER + 1] = {
+        1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+        1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
+    };
+    uint64_t digits = 0, exponent = 0;
+    const char *end = field.data + field.size, *at = add_digits(field.data, end, &digits);
+    ptrdiff_t whole_count = at - field.data, power = 0;
+    char mark = 0;
 
-    while (length < MIN(field.size, EXACT_DIGITS) && is_digit(field.data[length]))
-        whole = whole * 10 + (field.data[length++] - '0');
-    *number = (struct csv_number){ .value = (double)whole };
-    if (length == field.size)
-        return length > 0;
+    if (at < end && (*at == '.' || *at == ',')) {
+        const char *fraction = at + 1;
 
-    bool negative = str_strip_prefix(&field, "-") || str_strip_prefix(&field, "\u2212");
+        mark = *at;
+        at = add_digits(fraction, end, &digits);
+        power = fraction - at;
+    }
+    if (!whole_count || whole_count - power > EXACT_DIGITS ||
+        (at == end && power == -GROUP_DIGITS && whole_count <= GROUP_DIGITS))
+        return read_any(field, number);
+    if (end - at == sizeof("e+00") - 1 && is_exponent_mark(at[0]) &&
+        (at[1] == '+' || at[1] == '-')) {
+        bool is_negative = at[1] == '-';
 
-    if (!negative)
-        str_strip_prefix(&field, "+");
-    decimal.count = 0;
-    decimal.exponent = 0;
-    if (field.size > MAX_NUMBER_BYTES || !take_mantissa(&field, &decimal, number) ||
-        !take_exponent(field, &decimal) || !decimal_to_real(&decimal, &number->value))
-        return false;
-    number->value = negative ? -number->value : number->value;
+        at = add_digits(at + 2, end, &exponent);
+        power += is_negative ? -(ptrdiff_t)exponent : (ptrdiff_t)exponent;
+    }
+    if (at != end || power < -EXACT_POWER || power > EXACT_POWER)
+        return read_any(field, number);
+
+    double value = (double)(int64_t)digits;
+
+    *number =
+        (struct csv_number){ power < 0 ? value / powers[-power] : value * powers[power], mark };
     return true;
 }
