@@ -88,6 +88,29 @@ int64_t process_cpu_ns(struct probe *probe, int64_t pid)
     return clock_gettime(clock, &used) ? WIRE_NULL : used.tv_sec * 1000 * NS_PER_MS + used.tv_nsec;
 }
 
+static int64_t wait_ns_in(char *schedstat)
+{
+    take_number(&schedstat); /* time on a CPU */
+
+    int64_t wait_ns = take_number(&schedstat);
+
+    return MAX(wait_ns, 0);
+}
+
+int64_t process_wait_ns(struct probe *probe, int64_t pid, int64_t thread_count)
+{
+    if (thread_count <= 1)
+        return wait_ns_in(probe_read(probe, "proc/%ld/schedstat", (long)pid));
+
+    struct names threads = probe_list(probe, "proc/%ld/task", (long)pid);
+    int64_t total_ns = 0;
+
+    LIST_EACH(tid, &threads.list)
+        total_ns += wait_ns_in(probe_read(probe, "proc/%ld/task/%s/schedstat", (long)pid, *tid));
+    names_release(&threads);
+    return total_ns;
+}
+
 int64_t process_uid(const struct probe *probe, int64_t pid)
 {
     struct stat folder;

@@ -19,4 +19,6 @@ struct process_figures {
 bool process_read(struct probe *probe, int64_t pid, bool with_io, struct process_figures *figures);
 /* Its exact CPU time, at a small part of the cost of process_read. Null when it is gone. */
 int64_t process_cpu_ns(struct probe *probe, int64_t pid);
+/* How long its living threads have waited for a CPU, in all. It costs a read for each. */
+int64_t process_wait_ns(struct probe *probe, int64_t pid, int64_t thread_count);
 int64_t process_uid(const struct probe *probe, int64_t pid);

@@ -13,6 +13,9 @@ enum {
     RESTING_TURN = 64,
     /* A parent reaps within this many samples, or never. */
     CREDIT_SAMPLES = 2,
+    /* Waits are measured for so long after contention, in processes with up to so many threads. */
+    CONTENTION_SAMPLES = 5,
+    MAX_WAITING_THREADS = 1024,
 };
 
 /* CPU time that is worth reading a process for, and worth a record. */
@@ -30,6 +33,7 @@ struct tracked {
     int64_t sent_cpu_ns, sent_io_bytes, sent_resident_bytes;
     /* What its ended children had used: their own records show it, and so will its counters. */
     int64_t credit[HEIRLOOM_COUNT], credit_sample;
+    int64_t wait_ns, wait_sample;    /* as last read, and the number of that sample */
     uint64_t name_hash, cgroup_hash; /* as last described */
     bool in_job, has_token, is_controller, announced, without_io, must_read, gone;
 };
@@ -46,7 +50,8 @@ struct processes {
     const char *run_token;
     struct process_watcher watcher;
     int64_t uid, listed_forks;
-    LIST(struct tracked) table; /* by pid */
+    int64_t job_wait_ns, contended_from, contended_until; /* the latter are numbers of samples */
+    LIST(struct tracked) table;                           /* by pid */
     LIST(struct reading) readings;
 };
 
@@ -96,6 +101,7 @@ static void add_new_processes(struct processes *processes, struct probe *probe)
             .uid = process_uid(probe, pid),
             .since_ns = probe->previous_ns,
             .first_sample = probe->number,
+            .wait_sample = probe->number - 1,
         };
     }
     if (!in_order)
@@ -334,6 +340,34 @@ static void report(struct processes *processes, struct probe *probe, struct trac
         processes->watcher.found(processes->watcher.context, probe, process->pid);
 }
 
+/* The run queue shows that threads wait, but not whether they are the job's. */
+static void measure_waits(struct processes *processes, struct probe *probe,
+                          struct host_sample *host)
+{
+    bool is_contended = host->running_threads > host->cpu_count + 1; /* we are one of them */
+
+    if (probe->number >= processes->contended_until)
+        processes->contended_from = probe->number;
+    if (is_contended)
+        processes->contended_until = probe->number + CONTENTION_SAMPLES;
+    if (probe->number >= processes->contended_until)
+        return;
+    LIST_EACH(reading, &processes->readings) {
+        struct tracked *process = reading->process;
+
+        if (!process->in_job || process->gone || process->last.threads > MAX_WAITING_THREADS)
+            continue;
+
+        int64_t wait_ns = process_wait_ns(probe, process->pid, process->last.threads);
+
+        if (process->wait_sample >= processes->contended_from)
+            processes->job_wait_ns += MAX(wait_ns - process->wait_ns, 0);
+        process->wait_ns = wait_ns;
+        process->wait_sample = probe->number;
+    }
+    host->job_wait_ns = processes->job_wait_ns;
+}
+
 struct processes *processes_open(const struct probe *probe, struct cgroups *cgroups,
                                  const char *run_token, struct process_watcher watcher)
 {
@@ -350,8 +384,7 @@ struct processes *processes_open(const struct probe *probe, struct cgroups *cgro
     return processes;
 }
 
-void processes_sample(struct processes *processes, struct probe *probe,
-                      const struct host_sample *host)
+void processes_sample(struct processes *processes, struct probe *probe, struct host_sample *host)
 {
     bool any_reaped = false;
 
@@ -368,6 +401,7 @@ void processes_sample(struct processes *processes, struct probe *probe,
         count_usage(reading->process, probe, &reading->figures);
         report(processes, probe, reading->process);
     }
+    measure_waits(processes, probe, host);
     LIST_DROP_IF(process, &processes->table, process->gone);
 }
 

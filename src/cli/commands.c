@@ -8,6 +8,7 @@ extern const struct command live_command;
 extern const struct command attach_command;
 extern const struct command export_command;
 extern const struct command place_command;
+extern const struct command pat_command;
 extern const struct command pat2csv_command;
 extern const struct command pat2dot_command;
 extern const struct command mesh2mosaic_command;
@@ -15,7 +16,11 @@ extern const struct command patmat_command;
 
 /* In the order of the help. */
 const struct command *const commands[] = {
-    &run_command,         &report_command, &spark_command, &whatif_command,  &live_command,
-    &attach_command,      &export_command, &place_command, &pat2csv_command, &pat2dot_command,
-    &mesh2mosaic_command, &patmat_command, NULL,
+    &run_command,     &report_command,
+    &spark_command,   &whatif_command,
+    &live_command,    &attach_command,
+    &export_command,  &place_command,
+    &pat_command,     &pat2csv_command,
+    &pat2dot_command, &mesh2mosaic_command,
+    &patmat_command,  NULL,
 };

@@ -86,6 +86,7 @@ static void rates_of_events(const struct host_counters *counters, struct values 
         double gain;
     } events[] = {
         { METRIC_CONTEXT_SWITCHES, GAIN(counters, context_switches) },
+        { METRIC_JOB_CPU_WAIT_CORES, GAIN(counters, job_wait_ns) / NS_PER_SECOND },
         { METRIC_INTERRUPTS, GAIN(counters, interrupts) },
         { METRIC_PAGE_IN, GAIN(counters, paged_in_kib) * KIB },
         { METRIC_PAGE_OUT, GAIN(counters, paged_out_kib) * KIB },

@@ -26,6 +26,8 @@ static const struct metric_info metrics[METRIC_COUNT] = {
         "CPU seconds used a second" },
     [METRIC_JOB_CPU_CORES] = { "job_cpu_cores", "Job CPU", CORES,
         "CPU used by the job's processes" },
+    [METRIC_JOB_CPU_WAIT_CORES] = { "job_cpu_wait_cores", "Job CPU wait", CORES,
+        "Seconds a second that the job's threads waited for a CPU; measured under contention" },
     [METRIC_FOREIGN_CPU_CORES] = { "foreign_cpu_cores", "Foreign CPU", CORES,
         "CPU used by programs that are not part of the job" },
 

@@ -13,7 +13,8 @@ enum metric {
     METRIC_CPU_STEAL,
     METRIC_CPU_CORES, /* also of a process, a cgroup and a hot spot */
     METRIC_JOB_CPU_CORES,
-    METRIC_FOREIGN_CPU_CORES, /* used by processes of ROLE_OTHER */
+    METRIC_JOB_CPU_WAIT_CORES, /* known only while the CPUs are contended */
+    METRIC_FOREIGN_CPU_CORES,  /* used by processes of ROLE_OTHER */
 
     METRIC_RUNNING,
     METRIC_BLOCKED,

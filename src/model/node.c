@@ -48,11 +48,19 @@ static bool same_label(struct str a, struct str b)
     return a.size && a.size == b.size && strncasecmp(a.data, b.data, a.size) == 0;
 }
 
+static bool has_address(const struct node *node, struct str address)
+{
+    for (struct str rest = node->facts.addresses, word; str_next_word(&rest, &word);)
+        if (str_equals(word, address))
+            return true;
+    return false;
+}
+
 static int match_strength(const struct node *node, struct str host)
 {
     if (str_equals(node->name, host))
         return 3;
-    if (str_equals(node->facts.host_name, host))
+    if (str_equals(node->facts.host_name, host) || has_address(node, host))
         return 2;
     return same_label(node->name, host) || same_label(node->facts.host_name, host);
 }

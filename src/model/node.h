@@ -10,6 +10,7 @@
 /* What is unknown is null. */
 struct node_facts {
     struct str host_name; /* as the node calls itself */
+    struct str addresses; /* separated by spaces */
     struct str machine, cpu_model, architecture, system, kernel, clock_source;
     struct str perf_scope; /* what --perf sampled: the whole `node`, or one `user` */
     int64_t cpu_count, numa_nodes, memory_bytes, swap_bytes;
@@ -98,8 +99,8 @@ struct device device_of(enum device_kind kind, struct str name);
 /* Adds a node whose facts are all unknown. Copies the name. */
 struct node *node_new(struct profile *profile, struct str name);
 /*
- * The node that other evidence calls `host`: by name or host name, and failing that by their first
- * labels, in any case. NULL when there is none, or more than one.
+ * The node that other evidence calls `host`: by name, host name or address, and failing that by
+ * the first label of a name, in any case. NULL when there is none, or more than one.
  */
 const struct node *node_find(const struct profile *profile, struct str host);
 /* From its first sample to its last; zeros without samples. */

@@ -51,6 +51,7 @@ struct host_sample {
     int64_t cpu_some_us, memory_some_us, memory_full_us, io_some_us, io_full_us;
     int64_t cycles, instructions, cache_misses;
     int64_t agent_cpu_ns, agent_resident_bytes;
+    int64_t job_wait_ns;
 };
 
 struct host_note {

@@ -145,8 +145,8 @@ static void write_netstat(const struct pat_rows *rows)
 /* sysstat 12's columns, and then the two that it dropped and PAT's post-processor needs. */
 #define IOSTAT_HEADER                                                                              \
     HEADER                                                                                         \
-        "Device: r/s rkB/s rrqm/s %rrqm r_await rareq-sz w/s wkB/s wrqm/s %wrqm w_await "          \
-        "wareq-sz d/s dkB/s drqm/s %drqm d_await dareq-sz f/s f_await aqu-sz %util await svctm\n"
+    "Device: r/s rkB/s rrqm/s %rrqm r_await rareq-sz w/s wkB/s wrqm/s %wrqm w_await "              \
+    "wareq-sz d/s dkB/s drqm/s %drqm d_await dareq-sz f/s f_await aqu-sz %util await svctm\n"
 
 static void add_requests(const struct pat_rows *rows, double requests, double merged,
                          double sectors, double time_ms)
