@@ -43,7 +43,7 @@ static void add_step(struct learner *learner, struct str literal, enum step_kind
         if (position == set->literals.count)
             memcpy(ARRAY_PUSH(&set->arena, &set->literals)->text, piece.data, piece.size);
         *ARRAY_PUSH(&learner->scratch, &learner->path) =
-            (struct shape_step){ (uint32_t)position, (uint16_t)piece.size,
+            (struct shape_step){ (uint32_t)position, (uint8_t)piece.size,
                                  is_last ? kind : STEP_NOTHING };
         if (is_last)
             return;
@@ -52,11 +52,15 @@ static void add_step(struct learner *learner, struct str literal, enum step_kind
 
 static const char *string_end(const char *opening_quote)
 {
-    const char *at = opening_quote + 1;
+    for (const char *quote = opening_quote;;) {
+        size_t backslashes = 0;
 
-    while (*at != '"')
-        at += *at == '\\' ? 2 : 1;
-    return at;
+        quote = rawmemchr(quote + 1, '"');
+        while (*(quote - 1 - backslashes) == '\\')
+            backslashes++;
+        if (backslashes % 2 == 0)
+            return quote;
+    }
 }
 
 static const char *skip_spaces(const char *at, const char *end)

@@ -6,11 +6,26 @@
 typedef bool literal_test(const char *text, const struct shape_literal *literal, size_t size);
 typedef size_t digit_counter(const char *text);
 
+/*
+ * Returns `digits`. Most numbers are as long as last time, and going on with that length behind a
+ * branch lets the processor start on the next step before it has counted these.
+ */
+ALWAYS_INLINE size_t guess_digits(struct shape_step *step, size_t digits)
+{
+    size_t guess = step->usual_digits, unrelated = guess;
+
+    __asm__("" : "+r"(unrelated)); /* or the compiler sees that both ways give `digits` */
+    if (__builtin_expect(digits == unrelated, 1))
+        return guess;
+    step->usual_digits = (uint8_t)digits;
+    return digits;
+}
+
 /* No literal or value holds a zero, so the padding stops the walk without a test for the end. */
 ALWAYS_INLINE struct shape_match walk(struct shape_set *set, const char *line,
                                       literal_test *starts_with, digit_counter *digits_at)
 {
-    const struct shape_step *steps = set->steps.items, *step = steps;
+    struct shape_step *steps = set->steps.items, *step = steps;
     const struct shape_literal *literals = set->literals.items;
     struct shape_capture *capture = set->captures.items;
 
@@ -20,7 +35,7 @@ ALWAYS_INLINE struct shape_match walk(struct shape_set *set, const char *line,
         size_t size = 0;
 
         if (__builtin_expect(fits && step->kind == STEP_NUMBER, 1)) {
-            size = digits_at(value);
+            size = guess_digits(step, digits_at(value));
             fits = is_plain_number(value, size);
         } else if (fits && step->kind == STEP_TEXT) {
             while (is_plain_text(value[size]))

@@ -12,8 +12,9 @@ enum step_kind { STEP_NUMBER, STEP_TEXT, STEP_NOTHING, STEP_LINE_END };
 /* On a match the next step in the array follows; otherwise `alternative` is tried. */
 struct shape_step {
     uint32_t literal; /* position in `literals` */
-    uint16_t literal_bytes;
-    uint16_t kind;
+    uint8_t literal_bytes;
+    uint8_t kind;
+    uint8_t usual_digits; /* of a STEP_NUMBER: how many it had last time */
     uint32_t alternative;
     uint32_t meaning; /* of a STEP_LINE_END: position in `meanings` */
 };

@@ -26,6 +26,6 @@ void grid_add_csv_header(struct buf *out, const struct schema *schema);
 
 /* Widens the columns for their names, and adds the names between two rules. */
 void grid_add_header(struct buf *out, const struct schema *schema, uint32_t *widths);
-/* Takes one row off `cells` and adds it. */
+/* Takes one row off `cells` and adds it. A cell wider than its column is not cut. */
 void grid_add_row(struct buf *out, struct str *cells, const uint32_t *widths, size_t column_count);
 void grid_add_rule(struct buf *out, const uint32_t *widths, size_t column_count);

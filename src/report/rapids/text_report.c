@@ -3,7 +3,18 @@
 #include "base/memory.h"
 #include "table/grid.h"
 
-enum { ROWS_AT_ONCE = 256 };
+enum { ROWS_AT_ONCE = 256, MAX_PADDED_BYTES = 16 << 20, NARROWED_WIDTH = 48 };
+
+/* Padding every row for one long class path would turn megabytes into gigabytes. */
+static void limit_padding(uint32_t *widths, size_t column_count, size_t row_count)
+{
+    double line_bytes = 0;
+
+    for (size_t i = 0; i < column_count; i++)
+        line_bytes += widths[i] + 1;
+    for (size_t i = 0; i < column_count && line_bytes * (double)row_count > MAX_PADDED_BYTES; i++)
+        widths[i] = MIN(widths[i], NARROWED_WIDTH);
+}
 
 void text_report_begin_table(struct text_report *report, const struct rapids_entry *entry,
                              const struct schema *schema, uint32_t *widths, size_t row_count)
@@ -11,6 +22,7 @@ void text_report_begin_table(struct text_report *report, const struct rapids_ent
     const char *suffix = entry ? entry->table->title_suffix : NULL;
     const char *empty_name = entry ? entry->table->empty_name : NULL;
 
+    limit_padding(widths, schema->column_count, MIN(row_count, report->max_rows));
     report->widths = widths;
     report->column_count = schema->column_count;
     report->row_count = row_count;
