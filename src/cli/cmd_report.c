@@ -7,6 +7,9 @@
 #include "report/formats.h"
 #include "report/sections.h"
 
+/* Of many applications, the most wasteful are in a report file in full. */
+enum { DETAILED_APPS = 24 };
+
 struct settings {
     bool json, strict;
     struct str_list outputs;
@@ -62,8 +65,8 @@ static int run(const struct invocation *invocation, const void *opaque)
 
     struct screen screen = console_screen(STDOUT_FILENO);
     bool all_usable;
-    struct profile *profile =
-        load_inputs(invocation->operands.items, invocation->operands.count, &all_usable);
+    struct profile *profile = load_fleet(invocation->operands.items, invocation->operands.count,
+                                         settings->outputs.count ? DETAILED_APPS : 0, &all_usable);
 
     if (!profile)
         return EXIT_FAILED;

@@ -1,14 +1,17 @@
 #include "cli/inputs.h"
 
 #include "cli/console.h"
+#include "diagnose/fleet.h"
 #include "report/join_stacks.h"
 #include "report/load.h"
 
-struct profile *load_inputs(const struct str *paths, size_t path_count, bool *all_usable)
+static struct profile *load(const struct str *paths, size_t path_count, struct fleet *fleet,
+                            bool *all_usable)
 {
     struct profile *profile = profile_new();
     size_t usable = 0;
 
+    profile->fleet = fleet;
     for (size_t i = 0; i < path_count; i++) {
         struct error err = { 0 };
 
@@ -17,6 +20,9 @@ struct profile *load_inputs(const struct str *paths, size_t path_count, bool *al
         else
             console_error("%s", err.message);
     }
+    if (fleet)
+        fleet_finish(fleet, profile);
+    profile->fleet = NULL;
     join_stacks(profile);
     ARRAY_EACH(note, &profile->notes)
         console_warning("%.*s", STR_ARG(*note));
@@ -25,4 +31,15 @@ struct profile *load_inputs(const struct str *paths, size_t path_count, bool *al
         return profile;
     profile_free(profile);
     return NULL;
+}
+
+struct profile *load_inputs(const struct str *paths, size_t path_count, bool *all_usable)
+{
+    return load(paths, path_count, NULL, all_usable);
+}
+
+struct profile *load_fleet(const struct str *paths, size_t path_count, size_t whole_count,
+                           bool *all_usable)
+{
+    return load(paths, path_count, fleet_new(whole_count), all_usable);
 }

@@ -1,9 +1,19 @@
 #include "diagnose/budget.h"
 
 #include "diagnose/replay/capacity.h"
+#include "diagnose/settings.h"
 #include "diagnose/stats.h"
 
-enum slot_use { USE_WORK, USE_GC, USE_FETCH, USE_OVERHEAD, USE_FAILED, USE_IDLE, USE_COUNT };
+enum slot_use {
+    USE_WORK,
+    USE_GC,
+    USE_FETCH,
+    USE_OVERHEAD,
+    USE_FAILED,
+    USE_IDLE,
+    USE_NONE_YET,
+    USE_COUNT
+};
 
 static const char *const use_names[USE_COUNT] = {
     [USE_WORK] = "tasks working",
@@ -12,6 +22,7 @@ static const char *const use_names[USE_COUNT] = {
     [USE_OVERHEAD] = "scheduling and unpacking tasks",
     [USE_FAILED] = "failed and redone tasks",
     [USE_IDLE] = "idle slots",
+    [USE_NONE_YET] = "waiting for executors",
 };
 
 static void add_step_uses(const struct step *step, double uses_ms[USE_COUNT])
@@ -40,21 +51,34 @@ double useful_task_ms(const struct schedule *schedule)
     return uses_ms[USE_WORK];
 }
 
+/* Until its first task, a phase that begins on a new executor waited for that to be ready. */
+static double first_work_ms(const struct schedule *schedule, const struct phase *phase)
+{
+    const struct step *step = &schedule->steps.items[phase->first_step];
+
+    if (!step->pieces.count || step->pieces.items[0].cohort != COHORT_COLD ||
+        spark_is_local(schedule->app))
+        return phase->start_ms;
+    return clamp(schedule_time(schedule, step->pieces.items[0].task->launch_ms), phase->start_ms,
+                 phase->end_ms);
+}
+
 static void add_phase(const struct schedule *schedule, const struct phase *phase,
                       double wall_ms[USE_COUNT])
 {
-    double uses_ms[USE_COUNT] = { 0 }, used_ms = 0, length_ms = phase->end_ms - phase->start_ms;
+    double start_ms = first_work_ms(schedule, phase), length_ms = phase->end_ms - start_ms;
+    double uses_ms[USE_COUNT] = { 0 }, used_ms = 0;
 
     for (size_t i = 0; i < phase->step_count; i++)
         add_step_uses(&schedule->steps.items[phase->first_step + i], uses_ms);
     for (size_t use = 0; use < USE_COUNT; use++)
         used_ms += uses_ms[use];
 
-    double slot_ms =
-        fmax(capacity_slot_ms(&schedule->capacity, phase->start_ms, phase->end_ms), used_ms);
+    double slot_ms = fmax(capacity_slot_ms(&schedule->capacity, start_ms, phase->end_ms), used_ms);
 
     for (size_t use = 0; use < USE_COUNT; use++)
         wall_ms[use] += length_ms * share_of(uses_ms[use], slot_ms);
+    wall_ms[USE_NONE_YET] += start_ms - phase->start_ms;
     wall_ms[USE_IDLE] += length_ms * (1 - share_of(used_ms, slot_ms));
 }
 

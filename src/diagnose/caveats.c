@@ -56,8 +56,7 @@ static bool lacks_jvm_stacks(const struct profile *profile)
 
 static bool lacks_event_log(const struct profile *profile)
 {
-    return !profile->apps.count &&
-           (runs_role(profile, ROLE_DRIVER) || runs_role(profile, ROLE_EXECUTOR));
+    return !profile->apps.count && runs_role(profile, ROLE_EXECUTOR);
 }
 
 static bool lacks_mpi_times(const struct profile *profile)
@@ -73,12 +72,19 @@ static bool has_partial_log(const struct profile *profile)
     return false;
 }
 
+static bool has_brief_apps(const struct profile *profile)
+{
+    return profile->brief_apps.count > 0;
+}
+
 static const struct {
     bool (*applies)(const struct profile *profile);
     const char *text;
 } caveats[] = {
     { has_partial_log, "An event log is cut, compacted or still being written. Findings cover only "
                        "the tasks that it holds." },
+    { has_brief_apps, "Of so many applications, not all the stages and tasks are kept. Name one "
+                      "log for its details." },
     { lacks_nodes, "Nothing here says what the nodes did, so busy CPUs, disks and links and hot "
                    "methods go unseen. "
                    "`flockprof run --nodes A,B --jvm -- COMMAND` records them." },

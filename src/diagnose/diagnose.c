@@ -2,6 +2,7 @@
 
 #include "diagnose/budget.h"
 #include "diagnose/caveats.h"
+#include "diagnose/fleet.h"
 #include "diagnose/job_period.h"
 #include "diagnose/replay/capacity.h"
 #include "diagnose/rules.h"
@@ -15,7 +16,7 @@ static int compare_losses(const void *a, const void *b)
                    ((const struct finding *)a)->seconds_lost);
 }
 
-static int compare_waste(const void *a, const void *b)
+int app_rank_compare(const void *a, const void *b)
 {
     return COMPARE(fmax(((const struct app_rank *)b)->wasted_core_hours, 0),
                    fmax(((const struct app_rank *)a)->wasted_core_hours, 0));
@@ -46,11 +47,12 @@ static struct app_rank rank_of(const struct inquiry *inquiry)
                               : REAL_NULL;
 
     return (struct app_rank){
-        .app_id = str_copy(inquiry->arena, schedule->app->id),
-        .name = str_copy(inquiry->arena, schedule->app->name),
+        .app_id = schedule->app->id,
+        .name = schedule->app->name,
         .seconds = inquiry->seconds,
-        .core_hours = held_ms * hours_per_ms,
-        .wasted_core_hours = fmax(held_ms - useful_task_ms(schedule), 0) * hours_per_ms,
+        .core_hours = round(1e4 * held_ms * hours_per_ms) / 1e4,
+        .wasted_core_hours =
+            round(1e4 * fmax(held_ms - useful_task_ms(schedule), 0) * hours_per_ms) / 1e4,
         .main_cause = main ? main->kind : STR_NULL,
         .seconds_lost = main ? main->seconds_lost : REAL_NULL,
         .title = main ? main->title : STR_NULL,
@@ -69,12 +71,31 @@ static bool examine_app(struct arena *arena, const struct profile *profile,
     inquiry.period = inquiry_period(&inquiry, 0, inquiry.schedule->duration_ms);
     inquire(&inquiry, FOR_SPARK, 0, diagnosis);
     diagnosis->seconds += inquiry.seconds;
-    if (profile->apps.count == 1)
+    if (profile_app_count(profile) == 1)
         diagnosis->budget = budget_of_app(arena, inquiry.schedule);
     else
         *ARRAY_PUSH(arena, &diagnosis->ranking) = rank_of(&inquiry);
     arena_release(&scratch);
     return job.start_ns < inquiry.period.end_ns && inquiry.period.start_ns < job.end_ns;
+}
+
+struct app_rank diagnose_alone(struct arena *arena, const struct spark_app *app,
+                               struct finding_list *findings)
+{
+    struct diagnosis diagnosis = { 0 };
+
+    examine_app(arena, &(struct profile){ 0 }, app, &diagnosis);
+    *findings = diagnosis.findings;
+    return diagnosis.ranking.items[0];
+}
+
+static void add_brief(struct arena *arena, const struct brief_app *brief,
+                      struct diagnosis *diagnosis)
+{
+    diagnosis->seconds += brief->rank.seconds;
+    *ARRAY_PUSH(arena, &diagnosis->ranking) = brief->rank;
+    ARRAY_EACH(finding, &brief->findings)
+        *ARRAY_PUSH(arena, &diagnosis->findings) = *finding;
 }
 
 static void examine_job(struct arena *arena, const struct profile *profile,
@@ -85,7 +106,7 @@ static void examine_job(struct arena *arena, const struct profile *profile,
                                .seconds = job_seconds(profile) };
 
     inquire(&inquiry, FOR_JOB, spark_has_the_nodes ? FOR_SPARK : 0, diagnosis);
-    if (!profile->apps.count)
+    if (!profile_app_count(profile))
         diagnosis->seconds = inquiry.seconds;
     if (!profile->apps.count && profile->traffic)
         diagnosis->budget = budget_of_ranks(arena, profile->traffic);
@@ -99,9 +120,11 @@ struct diagnosis diagnose(struct arena *arena, const struct profile *profile)
 
     ARRAY_EACH(app, &profile->apps)
         spark_has_the_nodes |= examine_app(arena, profile, *app, &diagnosis);
+    ARRAY_EACH(brief, &profile->brief_apps)
+        add_brief(arena, *brief, &diagnosis);
     examine_job(arena, profile, spark_has_the_nodes, &diagnosis);
     ARRAY_SORT(&diagnosis.findings, compare_losses);
-    ARRAY_SORT(&diagnosis.ranking, compare_waste);
+    ARRAY_SORT(&diagnosis.ranking, app_rank_compare);
     diagnosis.caveats = caveats_of(arena, profile);
     return diagnosis;
 }

@@ -36,3 +36,8 @@ extern const struct schema time_part_schema, app_rank_schema;
 
 /* The result may point into the profile too. It costs less than reading the evidence did. */
 struct diagnosis diagnose(struct arena *arena, const struct profile *profile);
+/* From its event log alone. */
+struct app_rank diagnose_alone(struct arena *arena, const struct spark_app *app,
+                               struct finding_list *findings);
+/* Most wasted first. */
+int app_rank_compare(const void *a, const void *b);

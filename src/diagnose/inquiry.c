@@ -1,11 +1,13 @@
 #include "diagnose/inquiry.h"
 
-static const double LEAST_SECONDS = 0.25, LEAST_SHARE = 0.02;
+static const double LEAST_SECONDS = 0.25, LEAST_SHARE = 0.02, NOTICEABLE_SECONDS = 2;
 
 bool inquiry_matters(const struct inquiry *inquiry, double seconds)
 {
     /* A notebook that stood idle for hours must not hide the faults of its queries. */
-    double scale = inquiry->schedule ? inquiry->schedule->busy_ms / 1000 : inquiry->seconds;
+    double scale = inquiry->schedule && seconds >= NOTICEABLE_SECONDS
+                       ? inquiry->schedule->busy_ms / 1000
+                       : inquiry->seconds;
 
     return seconds >= LEAST_SECONDS && seconds >= LEAST_SHARE * scale;
 }
@@ -28,7 +30,7 @@ struct finding *inquiry_add(struct inquiry *inquiry, double seconds)
     finding->seconds_lost = round(1000 * clamp(seconds, 0, inquiry->seconds)) / 1000;
     finding->percent = round(1000 * share_of(finding->seconds_lost, inquiry->seconds)) / 10;
     if (inquiry->schedule)
-        finding->app_id = str_copy(inquiry->arena, inquiry->schedule->app->id);
+        finding->app_id = inquiry->schedule->app->id;
     return finding;
 }
 

@@ -94,7 +94,19 @@ struct str place_in_code(struct arena *arena, const struct spark_app *app,
         line = first_user_line(arena, query->call_site);
     if (!line.data)
         line = first_user_line(arena, stage->call_site);
-    return brief_text(arena, str_or(line, stage->name), 2 * (size_t)NAME_LIMIT);
+    line = str_or(line, stage->name);
+    /* Line 0 is where a call from Python enters the JVM, and the rest are Spark's thread pools. */
+    if (str_ends_with(line, ":0"))
+        line = str_before(line, " at ");
+    if (str_starts_with(line, "$anonfun$") || str_contains(line, "ThreadPoolExecutor.java"))
+        line = STR("");
+
+    size_t folder_end = str_find_last(line, '/');
+
+    if (folder_end != STR_NOT_FOUND && str_contains(line, " at "))
+        line = str_format(arena, "%.*s at %.*s", STR_ARG(str_before(line, " at ")),
+                          STR_ARG(str_skip(line, folder_end + 1)));
+    return brief_text(arena, line, 2 * (size_t)NAME_LIMIT);
 }
 
 bool place_runs_operator(const struct spark_app *app, const struct spark_query *query,
@@ -143,7 +155,7 @@ static struct str description_of(const struct spark_app *app, const struct spark
 
     if (place_is_streaming(app, stage))
         return STR("streaming");
-    return query ? query->description : job ? job->description : STR_NULL;
+    return str_before(query ? query->description : job ? job->description : STR_NULL, ":<br/>");
 }
 
 int64_t place_key(const struct spark_app *app, const struct spark_stage *stage)
@@ -177,9 +189,7 @@ struct str place_of_stage(struct arena *arena, const struct spark_app *app,
         buf_printf(&place, " of query %lld", (long long)stage->query_id);
     if (description.size && !is_call_site(description))
         buf_printf(&place, " (%s)", brief_text(&scratch, description, NAME_LIMIT).data);
-    /* Line 0 is where a call from Python or a notebook enters the JVM, which tells nobody anything.
-     */
-    if (code.size && !str_ends_with(code, ":0") && !str_starts_with(code, "$anonfun$"))
+    if (code.size)
         buf_printf(&place, "; %s", code.data);
     if (node)
         buf_printf(&place, "; %s",

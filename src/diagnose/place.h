@@ -9,7 +9,7 @@ struct str place_of_stage(struct arena *arena, const struct spark_app *app,
 /* Equal for the stages that one piece of code runs again and again. */
 int64_t place_key(const struct spark_app *app, const struct spark_stage *stage);
 
-/* The user's line that started the stage, "count at etl.py:42"; else what Spark calls it. */
+/* The user's line that started the stage, "count at etl.py:42"; else the call alone, or empty. */
 struct str place_in_code(struct arena *arena, const struct spark_app *app,
                          const struct spark_stage *stage);
 /* The operator that says most about the stage's work; NULL outside SQL. */

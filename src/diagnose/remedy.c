@@ -89,6 +89,8 @@ void remedy_repartition(struct inquiry *inquiry, struct remedy *remedy, struct s
         piece->left_ms = (float)(kept_ms / (double)MAX(count, step->pieces.count));
     }
 
+    step->is_repartitioned |= count != step->pieces.count;
+
     /* What other causes cost stays: with more tasks, the worst of it stays in one of them. */
     bool splits = count > step->pieces.count;
     struct step_edit *edit = scenario_spread(inquiry->scratch, &remedy->scenario, inquiry->schedule,
@@ -148,7 +150,7 @@ static bool report(struct inquiry *inquiry, const struct treatment *treatment,
 {
     double seconds = remedy_seconds(inquiry, remedy);
 
-    if (!inquiry_matters(inquiry, seconds))
+    if (!inquiry_matters(inquiry, seconds) || seconds < treatment->least_seconds)
         return false;
 
     struct finding *finding = inquiry_add(inquiry, seconds);

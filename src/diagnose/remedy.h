@@ -42,6 +42,7 @@ struct treatment {
     void (*treat)(struct inquiry *inquiry, struct remedy *remedy, struct step *step);
     /* Sets the title, the evidence and the advice. */
     void (*describe)(struct inquiry *inquiry, const struct remedy *remedy, struct finding *finding);
+    double least_seconds; /* for a cause that every job shows in passing */
 };
 
 void treat_steps(struct inquiry *inquiry, const struct treatment *treatment);

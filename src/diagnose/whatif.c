@@ -66,10 +66,11 @@ static bool recut(struct arena *arena, const struct schedule *schedule, const st
                   int64_t slots, struct scenario *scenario)
 {
     double count = (double)step->pieces.count, total_ms = 0, longest_ms = 0;
-    double growth = adaptive_partitions(schedule, step, slots) /
-                    adaptive_partitions(schedule, step, step->slots);
+    double expected = adaptive_partitions(schedule, step, step->slots);
+    double new_count = adaptive_partitions(schedule, step, slots);
 
-    if (growth == 1)
+    /* Where the recorded count is not what the formula gives, something else decided it. */
+    if (new_count == expected || count > 1.5 * expected + 1 || count < expected / 2)
         return false;
     ARRAY_EACH(piece, &step->pieces) {
         total_ms += piece->ms;
@@ -77,7 +78,7 @@ static bool recut(struct arena *arena, const struct schedule *schedule, const st
     }
 
     bool has_hot_one = count > 1 && longest_ms > 2 * (total_ms - longest_ms) / (count - 1);
-    double new_count = clamp(round(count * growth), 1, WHATIF_MAX_CORES);
+
     struct step_edit *edit =
         scenario_spread(arena, scenario, schedule, step, total_ms, (size_t)new_count);
 

@@ -19,10 +19,19 @@ struct profile {
     struct traffic *traffic;                  /* model/traffic.h */
     ARRAY(struct cray_report *) cray_reports; /* craypat/report.h */
 
+    /* Set while loading, to keep only the most wasteful of many applications in `apps`. */
+    struct fleet *fleet;                  /* diagnose/fleet.h */
+    ARRAY(struct brief_app *) brief_apps; /* the others */
+
     /* What the user should know of the evidence: what is cut, skipped or missing, and why. */
     struct str_list notes;
     size_t unusable_inputs; /* each has been named */
 };
+
+static inline size_t profile_app_count(const struct profile *profile)
+{
+    return profile->apps.count + profile->brief_apps.count;
+}
 
 struct profile *profile_new(void);
 void profile_free(struct profile *profile); /* accepts NULL */

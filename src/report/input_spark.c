@@ -1,17 +1,21 @@
 #include "base/pool.h"
+#include "diagnose/fleet.h"
 #include "io/archive.h"
 #include "report/load.h"
 #include "spark/read.h"
 
 struct loaded_log {
     struct arena arena;
-    struct spark_app *app;
-    struct str failure;
+    struct spark_app *app; /* NULL once the fleet has it */
+    struct str failure;    /* null when it was read */
+    struct buf warnings;   /* one a line */
 };
 
 struct loading {
     struct spark_log_list logs;
     struct loaded_log *results;
+    struct fleet *fleet; /* or NULL */
+    size_t first_order;
 };
 
 static bool recognises(const struct input *input)
@@ -34,17 +38,27 @@ static void read_one(void *context, size_t position)
     struct error err;
 
     result->app = spark_read_log(&result->arena, &loading->logs.items[position], options, &err);
-    if (!result->app)
+    if (!result->app) {
         result->failure = str_copy(&result->arena, str_of(err.message));
+        return;
+    }
+    ARRAY_EACH(warning, &result->app->warnings)
+        buf_printf(&result->warnings, "%s\n", warning->data);
+    if (loading->fleet) {
+        fleet_add(loading->fleet, loading->first_order + position, result->app, &result->arena);
+        result->app = NULL;
+    }
 }
 
 static void add_result(struct profile *profile, struct loaded_log *result, struct str name)
 {
-    if (result->app) {
+    for (struct str rest = buf_str(&result->warnings), warning;
+         str_next_field(&rest, '\n', &warning) && warning.size;)
+        profile_note(profile, "%.*s: %.*s", STR_ARG(name), STR_ARG(warning));
+    buf_release(&result->warnings);
+    if (result->app)
         *ARRAY_PUSH(&profile->arena, &profile->apps) = result->app;
-        ARRAY_EACH(warning, &result->app->warnings)
-            profile_note(profile, "%.*s: %s", STR_ARG(name), warning->data);
-    } else {
+    if (result->failure.data) {
         profile_note(profile, "%.*s was left out: %s", STR_ARG(name), result->failure.data);
         profile->unusable_inputs++;
     }
@@ -54,19 +68,21 @@ static void add_result(struct profile *profile, struct loaded_log *result, struc
 static bool load(struct profile *profile, const struct input *input, struct error *err)
 {
     struct arena arena = { 0 };
-    struct loading loading = { 0 };
-    size_t apps_before = profile->apps.count;
+    struct loading loading = { .fleet = profile->fleet };
+    bool any_read = false;
 
     spark_find_logs(&arena, input->location.path.data, (struct spark_find_options){ 0 },
                     &loading.logs);
     loading.results = ARENA_ARRAY(&arena, struct loaded_log, loading.logs.count);
+    loading.first_order = loading.fleet ? fleet_reserve(loading.fleet, loading.logs.count) : 0;
     pool_run(pool_cpu_count(), loading.logs.count, read_one, &loading);
     for (size_t i = 0; i < loading.logs.count; i++) {
         struct loaded_log *result = &loading.results[i];
         struct str path = loading.logs.items[i].path;
         bool is_whole_input = str_equals(path, input->location.path);
 
-        if (is_whole_input && !result->app) {
+        any_read |= !result->failure.data;
+        if (is_whole_input && result->failure.data) {
             error_set(err, ERROR_BAD_INPUT, "%s", result->failure.data);
             arena_release(&result->arena);
         } else {
@@ -77,7 +93,7 @@ static bool load(struct profile *profile, const struct input *input, struct erro
     }
     spark_logs_release(&loading.logs);
     arena_release(&arena);
-    return profile->apps.count > apps_before;
+    return any_read;
 }
 
 const struct input_kind spark_input = { "a Spark event log", recognises, load };

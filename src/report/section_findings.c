@@ -27,6 +27,17 @@ static void show_finding(struct screen *screen, const struct finding *finding, s
     arena_release(&arena);
 }
 
+/* The last column, the finding's title, is too wide for a terminal. */
+static void show_ranking(struct screen *screen, const struct diagnosis *diagnosis)
+{
+    struct schema narrow = app_rank_schema;
+
+    narrow.column_count--;
+    screen_heading(screen, "%s applications, by wasted core-hours",
+                   human_count((double)diagnosis->ranking.count).text);
+    screen_table(screen, TABLE_OF(&narrow, &diagnosis->ranking), SHOWN_APPLICATIONS);
+}
+
 static void summarise(struct screen *screen, const struct profile *profile)
 {
     struct arena arena = { 0 };
@@ -36,8 +47,7 @@ static void summarise(struct screen *screen, const struct profile *profile)
            shown = MIN(count, is_fleet ? SHOWN_FLEET_FINDINGS : SHOWN_FINDINGS);
 
     if (is_fleet) {
-        screen_heading(screen, "%s", app_rank_schema.title);
-        screen_table(screen, TABLE_OF(&app_rank_schema, &diagnosis.ranking), SHOWN_APPLICATIONS);
+        show_ranking(screen, &diagnosis);
     }
     screen_heading(screen, count ? "Findings, by the wall time that a fix would save" : "Findings");
     if (!count)

@@ -1,10 +1,11 @@
 #include "base/units.h"
+#include "diagnose/fleet.h"
 #include "report/sections.h"
 #include "spark/failures.h"
 #include "spark/summary_tables.h"
 #include "spark/wall_time.h"
 
-enum { MAX_STAGES = 6, MAX_FAILURES = 5, MAX_APPLICATIONS = 30, BAR_WIDTH = 30 };
+enum { MAX_STAGES = 6, MAX_FAILURES = 5, BAR_WIDTH = 30 };
 
 static struct human duration(int64_t duration_ms)
 {
@@ -178,31 +179,15 @@ static struct app_set apps_of(const struct profile *profile)
     return (struct app_set){ profile->apps.items, profile->apps.count };
 }
 
-static void list_applications(struct screen *screen, struct arena *arena,
-                              const struct profile *profile)
-{
-    enum { LEADING_COLUMNS = 7 };
-    struct table table = spark_application_table(arena, apps_of(profile));
-    struct schema narrow = *table.schema;
-
-    narrow.column_count = LEADING_COLUMNS;
-    table.schema = &narrow;
-    screen_heading(screen, "%s applications", human_count((double)table.row_count).text);
-    screen_table(screen, table, MAX_APPLICATIONS);
-    screen_paragraph(screen, 2, "Name one log for its details.");
-}
-
 static void summarise(struct screen *screen, const struct profile *profile)
 {
     struct arena arena = { 0 };
 
-    if (profile->apps.count == 1) {
+    if (profile->apps.count == 1 && !profile->brief_apps.count) {
         show_application(screen, profile->apps.items[0]);
         show_wall_time(screen, profile->apps.items[0]);
         show_stages(screen, &arena, profile->apps.items[0]);
         show_failures(screen, &arena, profile->apps.items[0]);
-    } else if (profile->apps.count) {
-        list_applications(screen, &arena, profile);
     }
     arena_release(&arena);
 }
@@ -210,7 +195,7 @@ static void summarise(struct screen *screen, const struct profile *profile)
 static void write_json(struct buf *out, const struct profile *profile)
 {
     struct arena arena = { 0 };
-    struct table applications = spark_application_table(&arena, apps_of(profile));
+    struct table applications = fleet_application_table(&arena, profile);
     struct table stages = spark_stage_table(&arena, apps_of(profile));
 
     table_write_json(out, "applications", &applications);
@@ -221,7 +206,11 @@ static void write_json(struct buf *out, const struct profile *profile)
 static void add_tables(struct table_list *tables, struct arena *arena,
                        const struct profile *profile)
 {
+    size_t applications = tables->count; /* the first that it adds */
+
     spark_add_tables(tables, arena, apps_of(profile));
+    if (profile->apps.count)
+        tables->items[applications] = fleet_application_table(arena, profile);
 }
 
 const struct section spark_section = { summarise, write_json, add_tables };

@@ -32,6 +32,7 @@ struct step {
     double start_ms, end_ms;
     int64_t slots; /* the most that the application had meanwhile; at least 1 */
     size_t phase;
+    bool is_repartitioned; /* a finding has given it another number of tasks */
 
     /* Steps of the same phase, as positions in the schedule's `steps`. */
     struct int_list waits_for, wakes;

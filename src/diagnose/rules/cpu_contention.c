@@ -3,7 +3,8 @@
 #include "diagnose/rules.h"
 #include "diagnose/trouble.h"
 
-static const double LEAST_FOREIGN_CORES = 0.2, FULL_PERCENT = 85, LEAST_STEAL_SHARE = 0.1;
+static const double LEAST_FOREIGN_CORES = 0.2, LEAST_STEAL_SHARE = 0.1;
+static const double FULL_PERCENT = 85, LEAST_PRESSURE_PERCENT = 10;
 enum { SMOOTHING_POINTS = 2 };
 
 /* The run queue is read at an instant, so it is averaged over the neighbouring points. */
@@ -25,27 +26,34 @@ static double stolen_share(double steal_percent, double busy_percent)
 }
 
 /*
- * The scheduler gives each runnable thread as much as the next, so the job's part of the run queue
- * is its part of the CPU time. Alone, it would have had a core for each of those threads.
+ * The job's threads that ran or wanted to. Where the agent did not time their waits, each runnable
+ * thread is taken to get as much as the next: the job's part of the queue is its part of the CPU.
  */
+static double job_threads(const struct node *node, size_t point, double job, double foreign)
+{
+    double all = fmax(node_at(node, METRIC_CPU_CORES, point, 0), job + foreign);
+    double waiting = node_at(node, METRIC_JOB_CPU_WAIT_CORES, point,
+                             fmax(runnable_threads(node, point) * job / all - job, 0));
+
+    return job + fmax(waiting - node_at(node, METRIC_THROTTLED_CORES, point, 0), 0);
+}
+
+/* Alone, the job would have had a core for each such thread, out of those that the others used. */
 static struct stall measure(const struct node *node, size_t point)
 {
-    double job = node_at(node, METRIC_JOB_CPU_CORES, point, 0);
+    double job =
+        node_at(node, METRIC_JOB_CPU_CORES, point, node_at(node, METRIC_CPU_CORES, point, 0));
     double foreign = node_at(node, METRIC_FOREIGN_CPU_CORES, point, 0);
     double busy = node_at(node, METRIC_CPU_BUSY, point, 0);
     double stolen = stolen_share(node_at(node, METRIC_CPU_STEAL, point, 0), busy);
     double pressure = node_at(node, METRIC_PRESSURE_CPU, point, busy >= FULL_PERCENT ? 100 : 0);
 
-    if (foreign < LEAST_FOREIGN_CORES || job <= 0)
-        return (struct stall){ stolen, node_at(node, METRIC_JOB_CPU_CORES, point,
-                                               node_at(node, METRIC_CPU_CORES, point, 0)) /
-                                           (1 - stolen) };
+    if (foreign < LEAST_FOREIGN_CORES || job <= 0 || pressure < LEAST_PRESSURE_PERCENT)
+        return (struct stall){ stolen, share_of(job, 1 - stolen) };
 
-    double all = fmax(node_at(node, METRIC_CPU_CORES, point, 0), job + foreign);
-    double threads = fmax(runnable_threads(node, point) * job / all, job);
-    double share = fmin(1 - job / fmin(threads, job + foreign), pressure / 100);
+    double threads = job_threads(node, point, job, foreign);
 
-    return (struct stall){ 1 - (1 - share) * (1 - stolen), threads };
+    return (struct stall){ 1 - job / fmin(threads, job + foreign) * (1 - stolen), threads };
 }
 
 static void describe(struct inquiry *inquiry, const struct node *node, struct period period,

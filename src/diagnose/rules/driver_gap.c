@@ -140,8 +140,13 @@ static void describe(struct inquiry *inquiry, const struct gap *longest, int64_t
     add_neighbour(inquiry, &finding->where, "after", longest->before);
     add_neighbour(inquiry, &finding->where, "before", longest->after);
     finding->evidence =
-        SAY(inquiry, "No task ran for %s, from %s after the start",
-            human_ms(longest->end_ms - longest->start_ms).text, human_ms(longest->start_ms).text);
+        SAY(inquiry, "No task ran for %s", human_ms(longest->end_ms - longest->start_ms).text);
+    if (longest->before)
+        inquiry_append(inquiry, &finding->evidence, ", from %s after the start",
+                       human_ms(longest->start_ms).text);
+    else
+        inquiry_append(inquiry, &finding->evidence, " at the start, where %s would be ordinary",
+                       human_ms(start_up_ms(schedule, longest->end_ms)).text);
     if (count > 1)
         inquiry_append(inquiry, &finding->evidence,
                        ". That is the longest of %s gaps, of %s in all",

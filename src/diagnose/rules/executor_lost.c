@@ -130,8 +130,8 @@ static void describe(struct inquiry *inquiry, const struct losses *losses, doubl
 {
     const struct spark_executor *first = losses->first;
 
-    finding->executor = str_copy(inquiry->arena, first->id);
-    finding->node = str_copy(inquiry->arena, first->host);
+    finding->executor = first->id;
+    finding->node = first->host;
     finding->title = losses->count == 1
                          ? SAY(inquiry, "Executor %.*s was lost", STR_ARG(first->id))
                          : SAY(inquiry, "%lld executors were lost", (long long)losses->count);

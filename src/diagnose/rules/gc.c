@@ -7,6 +7,11 @@
 /* Of run time: where trouble begins, and what a roomy heap still spends. */
 static const double HIGH_SHARE = 0.1, USUAL_SHARE = 0.03;
 
+/* Every JVM collects a few times as it starts and as its heap grows. */
+static const double LEAST_SECONDS = 1;
+/* With this much for each task, more heap is seldom the answer. */
+static const double AMPLE_BYTES_PER_SLOT = 8.0 * GIB;
+
 /* The collector's work falls about as the free heap grows. */
 static double advised_heap(double heap_bytes, double gc_share)
 {
@@ -42,6 +47,12 @@ static void describe(struct inquiry *inquiry, const struct remedy *remedy, struc
                             (long long)finding->stage, human_ms(gc_ms).text, human_ms(run_ms).text,
                             human_share(gc_ms, run_ms).text, human_bytes(heap.bytes).text,
                             heap.slots, plural((int64_t)heap.slots));
+    if (heap.bytes >= AMPLE_BYTES_PER_SLOT * heap.slots) {
+        finding->advice = SAY(
+            inquiry, "The heap is ample, so make less garbage: use built-in functions instead of "
+                     "UDFs and RDDs of objects, and cache less or in serialised form.");
+        return;
+    }
     finding->advice = SAY(inquiry, "Set %s=%s", heap.name,
                           setting_size(advised_heap(heap.bytes, share_of(gc_ms, run_ms))).text);
     if (heap.slots > 2 && !spark_is_local(app))
@@ -86,7 +97,7 @@ static void examine_jvms(struct inquiry *inquiry)
 void rule_gc(struct inquiry *inquiry)
 {
     if (inquiry->schedule)
-        treat_steps(inquiry, &(struct treatment){ false, treat, describe });
+        treat_steps(inquiry, &(struct treatment){ false, treat, describe, LEAST_SECONDS });
     else if (inquiry->profile->stacks)
         examine_jvms(inquiry);
 }

@@ -23,7 +23,7 @@ static void treat_few_tasks(struct inquiry *inquiry, struct remedy *remedy, stru
 
     if ((double)MAX(step->stage->planned_tasks, (int64_t)step->pieces.count) >
             MOST_USED_SHARE * slots ||
-        step->stage->attempt > 0)
+        step->stage->attempt > 0 || step->is_repartitioned)
         return;
     ARRAY_EACH(piece, &step->pieces) {
         work_ms += divisible_ms(piece);
@@ -91,14 +91,19 @@ static void describe_few_tasks(struct inquiry *inquiry, const struct remedy *rem
     finding->advice = advise(inquiry, step);
 }
 
-/* Only a stage that ran alone and to its end shows plainly that its tasks were held back. */
+/*
+ * Only a stage that ran alone and to its end shows plainly that its tasks were held back. A new
+ * executor is listed some time before it takes tasks.
+ */
 static void treat_held_tasks(struct inquiry *inquiry, struct remedy *remedy, struct step *step)
 {
     const struct phase *phase = &inquiry->schedule->phases.items[step->phase];
     double delay_ms = phase_delay_ms(phase), tasks = (double)step->pieces.count;
 
-    if (phase->step_count > 1 || delay_ms < LEAST_DELAY_MS || step->stage->failure.data ||
-        tasks < (double)step->stage->planned_tasks || step->stage->complete_ms == INT_NULL ||
+    if (phase->step_count > 1 || step->is_repartitioned ||
+        step->pieces.items[0].cohort == COHORT_COLD || delay_ms < LEAST_DELAY_MS ||
+        step->stage->failure.data || tasks < (double)step->stage->planned_tasks ||
+        step->stage->complete_ms == INT_NULL ||
         step_left_ms(step) < 0.9 * step_total(step, TASK_DURATION_MS) ||
         spark_is_local(inquiry->schedule->app))
         return;
@@ -125,10 +130,9 @@ static void describe_held_tasks(struct inquiry *inquiry, const struct remedy *re
     finding->title =
         SAY(inquiry, "Tasks waited beside free slots in %s", remedy_stages(inquiry, remedy).data);
     finding->evidence =
-        SAY(inquiry, "Stage %lld took %s, though its %s tasks fit on the %lld slots in %s.",
+        SAY(inquiry, "Stage %lld took %s, though its tasks fit on the %lld slots in %s.",
             (long long)finding->stage, human_ms(step->end_ms - step->start_ms).text,
-            human_count((double)step->pieces.count).text, (long long)step->slots,
-            human_ms(phase->replayed_ms).text);
+            (long long)step->slots, human_ms(phase->replayed_ms).text);
     finding->advice =
         str_starts_with(wait, "0")
             ? SAY(inquiry, "The driver was slow to hand them out. Give it more cores and memory, "

@@ -28,20 +28,21 @@ struct balance {
 static struct balance balance_of(const struct traffic *traffic)
 {
     struct balance balance = { 0 };
+    double longest = 0; /* the others wait for it in MPI_Finalize, which is not timed */
 
     ARRAY_EACH(rank, &traffic->ranks) {
         if (rank->elapsed_ns == INT_NULL || rank->mpi_ns == INT_NULL)
             continue;
         balance.ranks++;
         balance.mean_working += seconds_working(rank);
-        balance.mean_waiting += seconds_in_mpi(rank);
+        longest = fmax(longest, (double)rank->elapsed_ns / NS_PER_SECOND);
         if (!balance.slowest || seconds_working(rank) > seconds_working(balance.slowest))
             balance.slowest = rank;
         if (!balance.idlest || rank->mpi_ns > balance.idlest->mpi_ns)
             balance.idlest = rank;
     }
     balance.mean_working = share_of(balance.mean_working, (double)balance.ranks);
-    balance.mean_waiting = share_of(balance.mean_waiting, (double)balance.ranks);
+    balance.mean_waiting = fmax(longest - balance.mean_working, 0);
     return balance;
 }
 

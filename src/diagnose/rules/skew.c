@@ -32,7 +32,8 @@ static void spread_evenly(struct inquiry *inquiry, struct remedy *remedy, struct
 
 static bool may_be_skewed(const struct step *step)
 {
-    return step->pieces.count > 1 && (double)step->stage->totals.max_duration_ms >= LEAST_EXCESS_MS;
+    return step->pieces.count > 1 && !step->is_repartitioned &&
+           (double)step->stage->totals.max_duration_ms >= LEAST_EXCESS_MS;
 }
 
 static void treat_uneven_data(struct inquiry *inquiry, struct remedy *remedy, struct step *step)

@@ -165,8 +165,8 @@ static void describe(struct inquiry *inquiry, const struct line_up *all,
 
     while (worst->step != remedy->worst)
         worst++;
-    finding->node = str_copy(inquiry->arena, node ? node->name : executor->host);
-    finding->executor = all->by_host ? STR_NULL : str_copy(inquiry->arena, executor->id);
+    finding->node = node ? node->name : executor->host;
+    finding->executor = all->by_host ? STR_NULL : executor->id;
 
     struct str name =
         all->by_host ? finding->node : SAY(inquiry, "executor %.*s", STR_ARG(executor->id));

@@ -72,11 +72,17 @@ static struct files files_of(const struct spark_app *app, const struct step *ste
     return query ? files_of_query(app, query, step) : (struct files){ 0 };
 }
 
-static bool lists_files(const struct spark_app *app, const struct step *step)
+/* 0 unless the stage is one that Spark runs to list files. */
+static double listed_paths(const struct spark_app *app, const struct step *step)
 {
     const struct spark_job *job = spark_find_job(app, step->stage->job_id);
+    struct str rest = job ? job->description : STR_NULL;
+    double count;
 
-    return job && str_starts_with(job->description, "Listing leaf files");
+    return str_strip_prefix(&rest, "Listing leaf files and directories for ") &&
+                   str_to_real(str_before(rest, " "), &count)
+               ? count
+               : 0;
 }
 
 static double good_count(const struct files *files, const struct step *step)
@@ -89,8 +95,8 @@ static void treat(struct inquiry *inquiry, struct remedy *remedy, struct step *s
     const struct spark_app *app = inquiry->schedule->app;
     struct files files = files_of(app, step);
 
-    if (lists_files(app, step) && (double)step->pieces.count >= LEAST_FILES) {
-        remedy_repartition(inquiry, remedy, step, step_left_ms(step), 1);
+    if (listed_paths(app, step) >= LEAST_FILES) {
+        remedy_repartition(inquiry, remedy, step, step_left_ms(step), (size_t)step->slots);
         remedy->scenario.without_delays = true;
     } else if (files.count && !files.node) {
         struct task_overhead overhead = task_overhead_of(step);
@@ -120,7 +126,7 @@ static void describe(struct inquiry *inquiry, const struct remedy *remedy, struc
     if (!files.count) {
         finding->evidence =
             SAY(inquiry, "Stage %lld took %s just to list %s paths.", (long long)finding->stage,
-                took.text, human_count((double)step->pieces.count).text);
+                took.text, human_count(listed_paths(inquiry->schedule->app, step)).text);
         finding->advice = SAY(inquiry, "Compact the input into fewer files and folders, or read it "
                                        "as a table whose catalog knows its files.");
         return;

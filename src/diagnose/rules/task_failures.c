@@ -89,8 +89,8 @@ static void describe(struct inquiry *inquiry, const struct failures *failures, d
         inquiry_append(inquiry, &finding->title, ", and so did %lld job%s", (long long)failed_jobs,
                        plural(failed_jobs));
     if (failures->on_one_executor && failures->count > 2 && app->executors.count > 2) {
-        finding->executor = str_copy(inquiry->arena, app->executors.items[example->executor].id);
-        finding->node = str_copy(inquiry->arena, app->executors.items[example->executor].host);
+        finding->executor = app->executors.items[example->executor].id;
+        finding->node = app->executors.items[example->executor].host;
     }
     finding->advice = advise(inquiry, failures);
 }

@@ -9,7 +9,8 @@ static const double TINY_MS = 100, SHORT_MS = 1000, HIGH_OVERHEAD_SHARE = 0.25;
 
 static void treat(struct inquiry *inquiry, struct remedy *remedy, struct step *step)
 {
-    if ((double)step->pieces.count < fmax(LEAST_TASKS, LEAST_WAVES * (double)step->slots))
+    if (step->is_repartitioned ||
+        (double)step->pieces.count < fmax(LEAST_TASKS, LEAST_WAVES * (double)step->slots))
         return;
 
     struct task_overhead overhead = task_overhead_of(step);

@@ -1,0 +1,153 @@
+#include "diagnose/fleet.h"
+
+#include <pthread.h>
+
+#include "spark/summary_tables.h"
+
+struct member {
+    size_t order;
+    struct spark_app *app; /* NULL once it is let go */
+    struct arena arena;    /* the application's */
+    struct brief_app *brief;
+};
+
+struct member_list {
+    ARRAY_FIELDS(struct member);
+};
+
+struct fleet {
+    pthread_mutex_t lock;
+    struct arena arena;
+    size_t whole_count, reserved, arrived;
+    struct member_list whole, brief;
+};
+
+struct fleet *fleet_new(size_t whole_count)
+{
+    struct arena arena = { 0 };
+    struct fleet *fleet = ARENA_NEW(&arena, struct fleet);
+
+    fleet->arena = arena;
+    fleet->whole_count = whole_count;
+    pthread_mutex_init(&fleet->lock, NULL);
+    return fleet;
+}
+
+size_t fleet_reserve(struct fleet *fleet, size_t count)
+{
+    return (fleet->reserved += count) - count;
+}
+
+/* In the application's own arena, to which it also points. */
+static struct brief_app *summarise(struct member *member)
+{
+    struct brief_app *brief = ARENA_NEW(&member->arena, struct brief_app);
+
+    brief->application =
+        spark_application_table(&member->arena, (struct app_set){ &member->app, 1 });
+    brief->rank = diagnose_alone(&member->arena, member->app, &brief->findings);
+    return brief;
+}
+
+static void *copy_rows(struct arena *arena, struct table table)
+{
+    const struct schema *schema = table.schema;
+    char *rows =
+        table.row_count ? arena_copy(arena, table.rows, table.row_count * schema->row_bytes) : NULL;
+
+    for (size_t row = 0; row < table.row_count; row++) {
+        for (size_t i = 0; i < schema->column_count; i++) {
+            struct str *text = (void *)(rows + row * schema->row_bytes + schema->columns[i].offset);
+
+            if (schema->columns[i].type == COLUMN_TEXT)
+                *text = str_copy(arena, *text);
+        }
+    }
+    return rows;
+}
+
+static void let_go(struct fleet *fleet, struct member *member)
+{
+    struct arena *arena = &fleet->arena;
+    struct brief_app *kept = arena_copy(arena, member->brief, sizeof(*kept));
+
+    kept->application.rows = copy_rows(arena, kept->application);
+    kept->rank =
+        *(struct app_rank *)copy_rows(arena, (struct table){ &app_rank_schema, &kept->rank, 1 });
+    kept->findings.items = copy_rows(arena, TABLE_OF(&finding_schema, &kept->findings));
+    kept->findings.capacity = kept->findings.count;
+    *ARRAY_PUSH(arena, &fleet->brief) = (struct member){ member->order, .brief = kept };
+    arena_release(&member->arena);
+}
+
+static int compare_orders(const void *a, const void *b)
+{
+    return COMPARE(((const struct member *)a)->order, ((const struct member *)b)->order);
+}
+
+static int compare_waste(const void *a, const void *b)
+{
+    int order = app_rank_compare(&((const struct member *)a)->brief->rank,
+                                 &((const struct member *)b)->brief->rank);
+
+    return order ? order : compare_orders(a, b);
+}
+
+static bool is_crowded(const struct fleet *fleet)
+{
+    return fleet->arrived > MAX(fleet->whole_count, FLEET_FEW);
+}
+
+void fleet_add(struct fleet *fleet, size_t order, struct spark_app *app, struct arena *arena)
+{
+    struct member member = { order, app, *arena };
+
+    *arena = (struct arena){ 0 };
+    pthread_mutex_lock(&fleet->lock);
+    fleet->arrived++;
+    if (is_crowded(fleet)) {
+        pthread_mutex_unlock(&fleet->lock);
+        member.brief = summarise(&member);
+        pthread_mutex_lock(&fleet->lock);
+    }
+    *ARRAY_PUSH(&fleet->arena, &fleet->whole) = member;
+    if (is_crowded(fleet)) {
+        ARRAY_EACH(early, &fleet->whole)
+            early->brief = early->brief ? early->brief : summarise(early);
+        ARRAY_SORT(&fleet->whole, compare_waste);
+        while (fleet->whole.count > fleet->whole_count)
+            let_go(fleet, &fleet->whole.items[--fleet->whole.count]);
+    }
+    pthread_mutex_unlock(&fleet->lock);
+}
+
+void fleet_finish(struct fleet *fleet, struct profile *profile)
+{
+    struct arena arena = fleet->arena;
+
+    ARRAY_SORT(&fleet->whole, compare_orders);
+    ARRAY_SORT(&fleet->brief, compare_orders);
+    ARRAY_EACH(member, &fleet->whole) {
+        *ARRAY_PUSH(&profile->arena, &profile->apps) = member->app;
+        arena_adopt(&profile->arena, &member->arena);
+    }
+    ARRAY_EACH(member, &fleet->brief)
+        *ARRAY_PUSH(&profile->arena, &profile->brief_apps) = member->brief;
+    pthread_mutex_destroy(&fleet->lock);
+    arena_adopt(&profile->arena, &arena);
+}
+
+struct table fleet_application_table(struct arena *arena, const struct profile *profile)
+{
+    struct table table = spark_application_table(
+        arena, (struct app_set){ profile->apps.items, profile->apps.count });
+    size_t row_bytes = table.schema->row_bytes;
+    char *rows = arena_alloc(arena, profile_app_count(profile), row_bytes);
+
+    if (table.row_count)
+        memcpy(rows, table.rows, table.row_count * row_bytes);
+    ARRAY_EACH(brief, &profile->brief_apps)
+        memcpy(rows + table.row_count++ * row_bytes, (*brief)->application.rows, row_bytes);
+    table.rows = rows;
+    return table;
+}
