@@ -50,3 +50,5 @@ struct diff diff_profiles(struct arena *arena, const struct profile *before,
                           const struct profile *after);
 /* The lists that are not empty, each with its name and title, in the order to show them. */
 struct table_list diff_tables(struct arena *arena, const struct diff *diff);
+/* For programs: every list, with its raw figures too. */
+struct table_list diff_all_tables(struct arena *arena, const struct diff *diff);

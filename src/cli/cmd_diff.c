@@ -1,0 +1,237 @@
+#include <unistd.h>
+
+#include "base/units.h"
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/inputs.h"
+#include "diagnose/diff.h"
+#include "io/json_writer.h"
+#include "io/same_file.h"
+#include "report/html/html.h"
+#include "spark/app.h"
+
+enum { JSON_VERSION = 1, SHOWN_ROWS = 10, SHOWN_SETTINGS = 40 };
+
+struct settings {
+    const char *fail_above, *output;
+    bool json;
+};
+
+static const struct settings defaults;
+
+static const struct option_spec options[] = {
+    OPTION(struct settings, fail_above, 0, "fail-above", "LIMIT",
+           "Exit with status 3 when AFTER is slower by more than LIMIT, such as 10% or 30s"),
+    OPTION(struct settings, output, 'o', "output", "FILE",
+           "Also write the two runs side by side, as .html"),
+    OPTION(struct settings, json, 0, "json", NULL, "Print JSON instead of text"),
+};
+
+/* One of the two is set, or neither. */
+struct limit {
+    double percent, seconds;
+};
+
+static bool parse_limit(const char *given, struct limit *limit, struct error *err)
+{
+    struct str text = str_trim(str_of(given));
+    bool is_percent = str_strip_suffix(&text, "%");
+    int64_t duration_ns;
+
+    *limit = (struct limit){ REAL_NULL, REAL_NULL };
+    if (!given || (str_to_real(str_trim(text), &limit->percent) && limit->percent >= 0))
+        return true;
+    limit->percent = REAL_NULL;
+    if (is_percent || !parse_duration(text, NS_PER_SECOND, &duration_ns) || duration_ns < 0)
+        return error_set(err, ERROR_USAGE,
+                         "--fail-above takes a percentage or a time, such as 10%% or 30s, not '%s'",
+                         given);
+    limit->seconds = (double)duration_ns / NS_PER_SECOND;
+    return true;
+}
+
+static bool is_regression(const struct diff *diff, struct limit limit)
+{
+    double more = diff->after_seconds - diff->before_seconds;
+
+    return more > limit.seconds || more > diff->before_seconds * limit.percent / 100;
+}
+
+/* Whether the run ended early, and so may look faster than it is. */
+static bool is_unfinished(const struct profile *profile)
+{
+    ARRAY_EACH(app, &profile->apps)
+        if ((*app)->end_ms == INT_NULL ||
+            ((*app)->jobs.count && (*app)->jobs.items[(*app)->jobs.count - 1].failure.data))
+            return true;
+    return profile->command.data && profile->exit_status != 0;
+}
+
+/* A gate that cannot judge must not pass. */
+static int judge(const struct diff *diff, struct limit limit, struct profile *const runs[2],
+                 const char *given)
+{
+    if (diff->before_seconds <= 0 || diff->after_seconds <= 0) {
+        console_error("--fail-above needs the time of both runs, and one of these inputs has none");
+        return EXIT_FAILED;
+    }
+    if (is_regression(diff, limit)) {
+        console_error("regression: %s slower (%s), above the limit of %s",
+                      human_seconds(diff->after_seconds - diff->before_seconds).text,
+                      human_percent(diff->change_percent).text, given);
+        return EXIT_REGRESSION;
+    }
+    if (is_unfinished(runs[1]) && !is_unfinished(runs[0])) {
+        console_error("the second run failed or is cut short, so its time proves nothing");
+        return EXIT_FAILED;
+    }
+    return EXIT_DONE;
+}
+
+/* What differs in a stage is too long for a column, so the largest changes say it below. */
+static void show_work(struct screen *screen, struct table table, const char *what)
+{
+    enum { EXPLAINED = 3 };
+    const struct time_change *changes = table.rows;
+    struct schema narrow = *table.schema;
+
+    narrow.column_count--;
+    table.schema = &narrow;
+    screen_table(screen, table, SHOWN_ROWS);
+    for (size_t i = 0; i < MIN(table.row_count, EXPLAINED); i++)
+        if (changes[i].why.data &&
+            fabs(changes[i].change_seconds) >= fabs(changes[0].change_seconds) / 10)
+            screen_paragraph(screen, 2, "%s %lld: %.*s.", what, (long long)changes[i].after_id,
+                             STR_ARG(changes[i].why));
+}
+
+static void show(struct screen *screen, struct arena *arena, const struct diff *diff)
+{
+    struct table_list tables = diff_tables(arena, diff);
+    double more = diff->after_seconds - diff->before_seconds;
+
+    if (diff->before_seconds <= 0 || diff->after_seconds <= 0)
+        screen_heading(screen, "The run times are not both known");
+    else if (more == 0)
+        screen_heading(screen, "Both runs took %s", human_seconds(diff->before_seconds).text);
+    else
+        screen_heading(
+            screen, "%s %s (%s): from %s to %s", human_seconds(fabs(more)).text,
+            more > 0 ? "slower" : "faster", human_percent(fabs(diff->change_percent)).text,
+            human_seconds(diff->before_seconds).text, human_seconds(diff->after_seconds).text);
+    ARRAY_EACH(table, &tables) {
+        screen_heading(screen, "%s", table->schema->title);
+        if (table->rows == diff->stages.items || table->rows == diff->queries.items)
+            show_work(screen, *table, table->rows == diff->stages.items ? "Stage" : "Query");
+        else
+            screen_table(screen, *table,
+                         table->rows == diff->methods.items ? SHOWN_ROWS : SHOWN_SETTINGS);
+    }
+}
+
+static void write_json(struct buf *out, struct arena *arena, const struct diff *diff,
+                       struct limit limit)
+{
+    struct table_list tables = diff_all_tables(arena, diff);
+
+    json_open_object(out, NULL);
+    json_put_int(out, "version", JSON_VERSION);
+    json_put_real(out, "before_seconds", diff->before_seconds);
+    json_put_real(out, "after_seconds", diff->after_seconds);
+    json_put_real(out, "change_seconds",
+                  round(1000 * (diff->after_seconds - diff->before_seconds)) / 1000);
+    json_put_real(out, "change_percent", diff->change_percent);
+    json_put_bool(out, "regression", is_regression(diff, limit));
+    ARRAY_EACH(table, &tables)
+        table_write_json(out, table->schema->name, table);
+    json_close_object(out);
+    buf_add_char(out, '\n');
+}
+
+static bool check_output(const struct invocation *invocation, const char *path, struct error *err)
+{
+    if (!path)
+        return true;
+    if (!str_ends_with(str_of(path), ".html") && !str_ends_with(str_of(path), ".htm"))
+        return error_set(
+            err, ERROR_USAGE,
+            "-o writes a web page, so its name must end in .html; use --json for data");
+    return check_not_same_file(invocation->operands.items[0].data, path, err) &&
+           check_not_same_file(invocation->operands.items[1].data, path, err);
+}
+
+static struct profile *load_run(const struct str *path)
+{
+    bool all_usable;
+    struct profile *profile = load_fleet(path, 1, 0, &all_usable);
+
+    if (!profile || profile->command.data || profile_app_count(profile) <= 1)
+        return profile;
+    console_error(
+        "an input holds %zu applications, and diff compares one run with one; name a single log",
+        profile_app_count(profile));
+    profile_free(profile);
+    return NULL;
+}
+
+static int compare(const struct invocation *invocation, const struct settings *settings,
+                   struct limit limit, struct profile *const runs[2])
+{
+    struct diff diff = diff_profiles(invocation->arena, runs[0], runs[1]);
+    struct screen screen = console_screen(STDOUT_FILENO);
+    struct error err = { 0 };
+
+    if (settings->json)
+        write_json(&screen.text, invocation->arena, &diff, limit);
+    else
+        show(&screen, invocation->arena, &diff);
+
+    int status = console_show(&screen);
+
+    if (settings->output &&
+        !html_write_diff(runs[0], runs[1], &diff, diff_tables(invocation->arena, &diff),
+                         settings->output, &err))
+        return command_failed(invocation, &err);
+    if (settings->output)
+        console_status("Wrote %s", settings->output);
+    return status == EXIT_DONE && settings->fail_above
+               ? judge(&diff, limit, runs, settings->fail_above)
+               : status;
+}
+
+static int run(const struct invocation *invocation, const void *opaque)
+{
+    const struct settings *settings = opaque;
+    struct error err = { 0 };
+    struct limit limit;
+
+    if (!parse_limit(settings->fail_above, &limit, &err) ||
+        !check_output(invocation, settings->output, &err))
+        return command_failed(invocation, &err);
+
+    struct profile *runs[2] = { load_run(&invocation->operands.items[0]) };
+
+    runs[1] = runs[0] ? load_run(&invocation->operands.items[1]) : NULL;
+
+    int status = runs[1] ? compare(invocation, settings, limit, runs) : EXIT_FAILED;
+
+    profile_free(runs[0]);
+    profile_free(runs[1]);
+    return status;
+}
+
+const struct command diff_command = {
+    .name = "diff",
+    .summary = "Say what changed between two runs",
+    .operands = "BEFORE AFTER",
+    .description =
+        "Matches the queries and stages of two event logs or recordings, and says where the "
+        "difference in "
+        "time went. Shows changed settings, plans and data sizes, node figures and hot methods.",
+    .examples = "flockprof diff monday.db tuesday.db -o changes.html\n"
+                "flockprof diff baseline.zstd candidate.zstd --fail-above 10%",
+    COMMAND_OPTIONS(options, defaults),
+    .min_operands = 2,
+    .max_operands = 2,
+    .run = run,
+};

@@ -1,0 +1,266 @@
+#include "diagnose/diff.h"
+
+#include "base/units.h"
+#include "diagnose/diff/parts.h"
+#include "diagnose/job_period.h"
+#include "diagnose/stats.h"
+#include "model/node.h"
+#include "model/stacks_query.h"
+#include "model/traffic.h"
+
+enum { MAX_METHODS = 100 };
+
+static double to_milliseconds(double seconds)
+{
+    return round(1000 * seconds) / 1000;
+}
+
+static double change_percent(double before, double after)
+{
+    return before > 0 ? round(1000 * (after - before) / before) / 10 : REAL_NULL;
+}
+
+struct time_change *add_time_change(struct arena *arena, struct time_changes *changes,
+                                    struct str name, const double seconds[SIDES])
+{
+    struct time_change *change = ARRAY_PUSH(arena, changes);
+
+    *change = (struct time_change){
+        .name = name,
+        .before_id = INT_NULL,
+        .after_id = INT_NULL,
+        .before_seconds = to_milliseconds(seconds[BEFORE]),
+        .after_seconds = to_milliseconds(seconds[AFTER]),
+        .change_seconds = to_milliseconds(fmax(seconds[AFTER], 0) - fmax(seconds[BEFORE], 0)),
+    };
+    return change;
+}
+
+/* Adds up seconds by name and side. */
+struct ledger {
+    struct interner names;
+    ARRAY(struct ledger_line { double seconds[SIDES]; }) lines;
+};
+
+static void ledger_add(struct arena *arena, struct ledger *ledger, enum side side, struct str name,
+                       double seconds)
+{
+    size_t position = intern(&ledger->names, arena, name);
+
+    if (position == ledger->lines.count)
+        (void)ARRAY_PUSH(arena, &ledger->lines);
+    ledger->lines.items[position].seconds[side] += seconds;
+}
+
+static struct time_changes ledger_changes(struct arena *arena, const struct ledger *ledger)
+{
+    struct time_changes changes = { 0 };
+
+    for (size_t i = 0; i < ledger->lines.count; i++)
+        add_time_change(arena, &changes, ledger->names.texts.items[i],
+                        ledger->lines.items[i].seconds);
+    return changes;
+}
+
+static bool was_recorded(const struct profile *profile)
+{
+    return profile->start_ns > 0 && profile->end_ns > profile->start_ns;
+}
+
+/* Two recordings are compared from their commands' start to their end, and logs by Spark's clock.
+ */
+static void diff_times(struct arena *arena, const struct profile *const profiles[SIDES],
+                       struct diff *diff)
+{
+    struct ledger parts = { 0 }, causes = { 0 };
+    double seconds[SIDES];
+
+    for (enum side side = BEFORE; side < SIDES; side++) {
+        struct diagnosis diagnosis = diagnose(arena, profiles[side]);
+        bool by_recording = was_recorded(profiles[BEFORE]) && was_recorded(profiles[AFTER]);
+        double rest = seconds[side] =
+            by_recording ? job_seconds(profiles[side]) : diagnosis.seconds;
+
+        ARRAY_EACH(part, &diagnosis.budget) {
+            ledger_add(arena, &parts, side, part->part, part->seconds);
+            rest -= part->seconds;
+        }
+        if (rest > 0.01 && diagnosis.budget.count)
+            ledger_add(arena, &parts, side, STR("launching and exiting"), rest);
+        ARRAY_EACH(finding, &diagnosis.findings)
+            ledger_add(arena, &causes, side, finding->kind, finding->seconds_lost);
+    }
+    diff->before_seconds = to_milliseconds(seconds[BEFORE]);
+    diff->after_seconds = to_milliseconds(seconds[AFTER]);
+    diff->change_percent = change_percent(seconds[BEFORE], seconds[AFTER]);
+    diff->parts = ledger_changes(arena, &parts);
+    diff->causes = ledger_changes(arena, &causes);
+}
+
+/* By the JVM's samples where both runs have them, and else by perf's. */
+static void diff_methods(struct arena *arena, const struct profile *const profiles[SIDES],
+                         struct diff *diff)
+{
+    static const enum sample_kind kinds[] = { SAMPLE_CPU, SAMPLE_NATIVE };
+
+    for (size_t i = 0; i < COUNT_OF(kinds) && !diff->methods.count; i++) {
+        struct stack_filter filter = stack_filter_of(kinds[i]);
+        struct ledger ledger = { 0 };
+        bool comparable = true;
+
+        for (enum side side = BEFORE; side < SIDES; side++) {
+            const struct stacks *stacks = profiles[side]->stacks;
+            struct hot_methods methods = stacks_hot_methods(arena, stacks, &filter);
+
+            comparable &= methods.weight > 0 && !stacks->counts_only[kinds[i]];
+            ARRAY_EACH(method, &methods)
+                if (method->self)
+                    ledger_add(arena, &ledger, side, method->frame->function,
+                               (double)method->self / NS_PER_SECOND);
+        }
+        if (comparable)
+            diff->methods = ledger_changes(arena, &ledger);
+    }
+}
+
+static void add_figure(struct arena *arena, struct figure_changes *changes, const char *name,
+                       const char *axis, enum unit unit, const double values[SIDES])
+{
+    struct str texts[SIDES];
+
+    if (!(values[BEFORE] > 0) && !(values[AFTER] > 0))
+        return;
+    for (enum side side = BEFORE; side < SIDES; side++) {
+        struct buf text = { 0 };
+
+        cell_add_human(&text, (union cell){ .real = values[side] },
+                       &(struct column){ .type = COLUMN_REAL, .unit = unit });
+        texts[side] = buf_finish(&text, arena);
+    }
+    *ARRAY_PUSH(arena, changes) =
+        (struct figure_change){ str_of(name),
+                                str_of(axis),
+                                values[BEFORE],
+                                values[AFTER],
+                                change_percent(values[BEFORE], values[AFTER]),
+                                texts[BEFORE],
+                                texts[AFTER] };
+}
+
+static void diff_data(struct arena *arena, const struct spark_app *const apps[SIDES],
+                      struct diff *diff)
+{
+    static const struct {
+        const char *name;
+        enum task_metric metric;
+        enum unit unit;
+    } sizes[] = {
+        { "input", TASK_INPUT_BYTES, UNIT_BYTES },
+        { "input records", TASK_INPUT_RECORDS, UNIT_COUNT },
+        { "shuffle written", TASK_SHUFFLE_WRITE_BYTES, UNIT_BYTES },
+        { "shuffle read", TASK_SHUFFLE_READ_BYTES, UNIT_BYTES },
+        { "spill on disk", TASK_DISK_SPILL_BYTES, UNIT_BYTES },
+        { "output", TASK_OUTPUT_BYTES, UNIT_BYTES },
+        { "output records", TASK_OUTPUT_RECORDS, UNIT_COUNT },
+    };
+    const struct task_totals *old = &apps[BEFORE]->totals, *new = &apps[AFTER]->totals;
+
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        add_figure(
+            arena, &diff->data, sizes[i].name, sizes[i].unit == UNIT_BYTES ? "bytes" : "",
+            sizes[i].unit,
+            (double[]){ (double)old->sum[sizes[i].metric], (double)new->sum[sizes[i].metric] });
+    add_figure(arena, &diff->data, "tasks", "", UNIT_COUNT,
+               (double[]){ (double)old->count, (double)new->count });
+    add_figure(arena, &diff->data, "failed tasks", "", UNIT_COUNT,
+               (double[]){ (double)old->failed, (double)new->failed });
+    add_figure(arena, &diff->data, "executors", "", UNIT_COUNT,
+               (double[]){ (double)spark_executor_count(apps[BEFORE]),
+                           (double)spark_executor_count(apps[AFTER]) });
+}
+
+static void diff_traffic(struct arena *arena, const struct traffic *before,
+                         const struct traffic *after, struct diff *diff)
+{
+    bool in_bytes = traffic_counts_bytes(before) && traffic_counts_bytes(after);
+
+    add_figure(arena, &diff->data, "MPI ranks", "", UNIT_COUNT,
+               (double[]){ (double)before->bytes.size, (double)after->bytes.size });
+    add_figure(arena, &diff->data, "MPI traffic", in_bytes ? "bytes" : "",
+               in_bytes ? UNIT_BYTES : UNIT_COUNT,
+               (double[]){ matrix_total(&before->bytes), matrix_total(&after->bytes) });
+    add_figure(arena, &diff->data, "MPI messages", "", UNIT_COUNT,
+               (double[]){ matrix_total(&before->messages), matrix_total(&after->messages) });
+}
+
+static double mean_of_nodes(const struct profile *profile, enum metric metric)
+{
+    double total = 0, count = 0;
+
+    ARRAY_EACH(node, &profile->nodes) {
+        double mean = series_mean(node_series(*node, metric), ALL_TIME);
+
+        total += fmax(mean, 0);
+        count += !isnan(mean);
+    }
+    return count ? total / count : REAL_NULL;
+}
+
+static void diff_nodes(struct arena *arena, const struct profile *const profiles[SIDES],
+                       struct diff *diff)
+{
+    static const enum metric metrics[] = {
+        METRIC_CPU_BUSY,     METRIC_JOB_CPU_CORES, METRIC_FOREIGN_CPU_CORES,
+        METRIC_CPU_IOWAIT,   METRIC_CPU_STEAL,     METRIC_THROTTLED_PERIODS,
+        METRIC_MEMORY_USED,  METRIC_SWAP_IN,       METRIC_PRESSURE_MEMORY,
+        METRIC_DISK_BUSY,    METRIC_DISK_READ,     METRIC_DISK_WRITE,
+        METRIC_NET_RECEIVED, METRIC_NET_SENT,
+    };
+
+    add_figure(
+        arena, &diff->nodes, "Nodes", "", UNIT_COUNT,
+        (double[]){ (double)profiles[BEFORE]->nodes.count, (double)profiles[AFTER]->nodes.count });
+    for (size_t i = 0; i < COUNT_OF(metrics); i++) {
+        const struct metric_info *info = metric_info(metrics[i]);
+
+        add_figure(arena, &diff->nodes, info->label, info->axis, info->unit,
+                   (double[]){ mean_of_nodes(profiles[BEFORE], metrics[i]),
+                               mean_of_nodes(profiles[AFTER], metrics[i]) });
+    }
+}
+
+static int compare_changes(const void *a, const void *b)
+{
+    return COMPARE(fabs(((const struct time_change *)b)->change_seconds),
+                   fabs(((const struct time_change *)a)->change_seconds));
+}
+
+struct diff diff_profiles(struct arena *arena, const struct profile *before,
+                          const struct profile *after)
+{
+    const struct profile *const profiles[SIDES] = { before, after };
+    struct diff diff = { 0 };
+    struct time_changes *const by_time[] = { &diff.parts, &diff.queries, &diff.stages, &diff.causes,
+                                             &diff.methods };
+
+    diff_times(arena, profiles, &diff);
+    /* A script may run several applications, which then pair up in order. */
+    for (size_t i = 0; i < MIN(before->apps.count, after->apps.count); i++) {
+        const struct spark_app *const apps[SIDES] = { before->apps.items[i], after->apps.items[i] };
+
+        diff_work(arena, apps, &diff);
+        if (i == 0) {
+            diff_settings(arena, apps, &diff);
+            diff_data(arena, apps, &diff);
+        }
+    }
+    if (before->traffic && after->traffic)
+        diff_traffic(arena, before->traffic, after->traffic, &diff);
+    if (before->nodes.count && after->nodes.count)
+        diff_nodes(arena, profiles, &diff);
+    diff_methods(arena, profiles, &diff);
+    for (size_t i = 0; i < COUNT_OF(by_time); i++)
+        ARRAY_SORT(by_time[i], compare_changes);
+    diff.methods.count = MIN(diff.methods.count, MAX_METHODS);
+    return diff;
+}

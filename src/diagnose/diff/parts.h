@@ -1,0 +1,15 @@
+/* The pieces of a diff, and what they share. */
+#pragma once
+
+#include "diagnose/diff.h"
+#include "diagnose/diff/matching.h"
+#include "spark/app.h"
+
+/* Queries, plans and stages. */
+void diff_work(struct arena *arena, const struct spark_app *const apps[SIDES], struct diff *diff);
+void diff_settings(struct arena *arena, const struct spark_app *const apps[SIDES],
+                   struct diff *diff);
+
+/* `seconds` are null on a side that lacks it. The ids start as null. */
+struct time_change *add_time_change(struct arena *arena, struct time_changes *changes,
+                                    struct str name, const double seconds[SIDES]);
