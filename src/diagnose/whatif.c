@@ -33,22 +33,27 @@ static const struct column critical_columns[] = {
 const struct schema critical_stage_schema =
     SCHEMA("critical_path", "Critical path", struct critical_stage, critical_columns);
 
-/* The partitions that Spark's coalescing aims at: one a slot, within its limits on their size. */
-static double adaptive_partitions(const struct schedule *schedule, const struct step *step,
-                                  int64_t slots)
+/*
+ * The share of the data that adaptive execution gives a task. It aims at one task a slot, within
+ * its limits on their size, and adds whole partitions while they fit: on average half a one short.
+ */
+static double adaptive_share(const struct schedule *schedule, const struct step *step,
+                             int64_t slots)
 {
     struct stage_settings settings = settings_of(schedule->app, step->stage);
-    double bytes = step_total(step, TASK_SHUFFLE_READ_BYTES);
+    double bytes = fmax(step_total(step, TASK_SHUFFLE_READ_BYTES), 1);
+    double partitions =
+        clamp(settings_number(settings, "spark.sql.shuffle.partitions", 200), 1, WHATIF_MAX_CORES);
     double largest =
         settings_bytes(settings, "spark.sql.adaptive.advisoryPartitionSizeInBytes", 64.0 * MIB);
     double smallest =
         settings_bytes(settings, "spark.sql.adaptive.coalescePartitions.minPartitionSize", MIB);
-    double size = fmax(fmin(bytes / (double)slots, largest),
-                       spark_is_at_least(schedule->app, 3, 2) ? smallest : 1);
+    double size = fmin(bytes / (double)slots, largest);
 
-    return clamp(
-        round(bytes / fmax(size, 1)), 1,
-        fmin(settings_number(settings, "spark.sql.shuffle.partitions", 200), WHATIF_MAX_CORES));
+    if (size <= smallest && spark_is_at_least(schedule->app, 3, 2))
+        return clamp(1 / floor(bytes / smallest), 1 / partitions, 1);
+    return slots == 1 && size == bytes ? 1
+                                       : clamp(size / bytes - 0.5 / partitions, 1 / partitions, 1);
 }
 
 static bool follows_slots(const struct schedule *schedule, const struct step *step)
@@ -66,24 +71,27 @@ static bool recut(struct arena *arena, const struct schedule *schedule, const st
                   int64_t slots, struct scenario *scenario)
 {
     double count = (double)step->pieces.count, total_ms = 0, longest_ms = 0;
-    double expected = adaptive_partitions(schedule, step, step->slots);
-    double new_count = adaptive_partitions(schedule, step, slots);
+    double recorded_share = adaptive_share(schedule, step, step->slots);
+    double share = adaptive_share(schedule, step, slots);
 
     /* Where the recorded count is not what the formula gives, something else decided it. */
-    if (new_count == expected || count > 1.5 * expected + 1 || count < expected / 2)
+    if (share == recorded_share || count > 1.5 / recorded_share + 1 || count < 0.5 / recorded_share)
         return false;
     ARRAY_EACH(piece, &step->pieces) {
         total_ms += piece->ms;
         longest_ms = fmax(longest_ms, piece->ms);
     }
 
-    bool has_hot_one = count > 1 && longest_ms > 2 * (total_ms - longest_ms) / (count - 1);
-
+    double task_ms = share * total_ms;
+    double first_ms =
+        longest_ms > 2 * recorded_share * total_ms ? fmax(longest_ms, task_ms) : task_ms;
     struct step_edit *edit =
-        scenario_spread(arena, scenario, schedule, step, total_ms, (size_t)new_count);
+        scenario_edit(arena, scenario, schedule, step, (size_t)ceil(1 / share));
 
-    for (size_t i = 0; has_hot_one && longest_ms > total_ms / new_count && i < edit->count; i++)
-        edit->ms[i] = (float)(i ? (total_ms - longest_ms) / (new_count - 1) : longest_ms);
+    for (size_t i = 0; i < edit->count; i++) {
+        edit->ms[i] = (float)clamp(total_ms, 0, i ? task_ms : first_ms);
+        total_ms -= edit->ms[i];
+    }
     return true;
 }
 
