@@ -26,6 +26,20 @@ struct canvas {
     int page, last_bookmark;
 };
 
+/* Fontconfig never frees its configuration. LeakSanitizer, where it is built in, asks here. */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_options(void);
+
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libfontconfig";
+}
+
+const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0";
+}
+
 static bool find_format(const char *path, enum format *format, struct error *err)
 {
     static const struct {

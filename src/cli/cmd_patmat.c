@@ -1,15 +1,12 @@
-#include "base/secrets.h"
 #include "chart/draw.h"
 #include "chart/matrix.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/traffic_input.h"
 #include "comm/delta.h"
-#include "comm/mosaic.h"
 #include "comm/ratio.h"
 #include "io/output.h"
 #include "io/same_file.h"
-#include "io/text.h"
-#include "report/load.h"
 
 struct settings {
     const char *input, *second, *output, *mode, *metric;
@@ -75,34 +72,6 @@ static bool check_settings(const struct settings *settings, struct error *err)
                       check_not_same_file(settings->input, settings->output, err));
 }
 
-static bool is_text_file(struct arena *arena, const char *path)
-{
-    struct error ignored = { 0 };
-    struct location location;
-    struct str head;
-
-    if (!location_stat(arena, path, &location, &ignored) || location.is_folder ||
-        location.is_stream)
-        return false;
-
-    struct source *source = text_open(location_open(path, &ignored), &ignored);
-    bool is_text = source && source_peek(source, &head, &ignored) &&
-                   str_find(head, STR("\0")) == STR_NOT_FOUND;
-
-    source_close(source);
-    return is_text;
-}
-
-/* Any text is meant as a mosaic, and its reader can say on which line it stops being one. */
-static bool load_traffic(struct profile *profile, const char *path, struct error *err)
-{
-    if (!is_text_file(&profile->arena, path))
-        return profile_load(profile, path, err);
-    profile->traffic = mosaic_read(&profile->arena, path, err);
-    return profile->traffic ||
-           error_wrap(err, "%s", secrets_hide(&profile->arena, str_of(path)).data);
-}
-
 static bool load_operand(struct profile *profile, const struct settings *settings,
                          struct operand *operand, struct error *err)
 {
@@ -110,8 +79,6 @@ static bool load_operand(struct profile *profile, const struct settings *setting
 
     if (!load_traffic(profile, operand->path, err))
         return false;
-    ARRAY_EACH(note, &profile->notes)
-        console_warning("%.*s", STR_ARG(*note));
 
     const struct matrix *matrix = traffic_choose_matrix(profile->traffic, settings->metric, err);
 

@@ -273,7 +273,7 @@ static struct merged_spots merge_spots(const struct node_view *view, enum hot_ki
             size_t id = intern(&names, arena, spot->name);
             const struct series *trace = series_find(&spot->series, METRIC_CPU_CORES);
 
-            if (id == merged.count)
+            while (merged.count <= id)
                 ARRAY_PUSH(arena, &merged)->name = spot->name;
             merged.items[id].cpu_seconds += spot->cpu_seconds;
             if (trace)

@@ -105,7 +105,7 @@ static struct chart chart_calls(struct topic_builder *builder, const struct traf
         ARRAY_EACH(call, &rank->calls) {
             size_t id = intern(&names, builder->arena, call->name);
 
-            if (id == calls.count)
+            while (calls.count <= id)
                 ARRAY_PUSH(builder->arena, &calls)->name = call->name;
             calls.items[id].seconds += (double)call->duration_ns / NS_PER_SECOND;
         }
@@ -117,7 +117,7 @@ static struct chart chart_calls(struct topic_builder *builder, const struct traf
         (struct chart_axis){ STR("Mean time a rank"), UNIT_SECONDS }, MIN(calls.count, CALL_COUNT));
     double *seconds = chart_new_series(&chart, builder->arena, STR("Time"));
 
-    for (size_t i = 0; i < chart.point_count; i++) {
+    for (size_t i = 0; i < MIN(calls.count, CALL_COUNT); i++) {
         chart.categories[i] = calls.items[i].name;
         seconds[i] = calls.items[i].seconds / (double)traffic->ranks.count;
     }
