@@ -1,0 +1,240 @@
+"""The PDF and the workbook, read back by poppler, openpyxl and LibreOffice."""
+
+import csv
+import json
+import re
+import resource
+import signal
+import subprocess
+import zipfile
+
+import openpyxl
+import pytest
+from harness import FIXTURES, flockprof
+from openpyxl.utils import range_boundaries
+
+CRAY_REPORT = FIXTURES / "craypat" / "constructed.rpt"
+SPARK_LOG = FIXTURES / "spark" / "logs" / "spark3-plain"
+START = 1_700_000_000
+HOSTILE = '=HYPERLINK("x")&<r><b>'
+
+
+def write_node(folder, name, user_percent, seconds, read_kib=lambda second: 4096):
+    """One node of a PAT results folder, with steady figures."""
+    disk = "Device: r/s w/s rkB/s wkB/s await svctm %util"
+    memory = "kbmemfree kbmemused %memused kbbuffers kbcached"
+    files = {
+        "cpustat": (
+            "%user %nice %system %iowait %steal %idle",
+            lambda _: f"{user_percent} 0 5 0 0 {95 - user_percent}",
+        ),
+        "iostat": (disk, lambda second: f"sda 10 20 {read_kib(second)} 0 3 1 4"),
+        "netstat": ("IFACE rxpck/s txpck/s rxkB/s txkB/s", lambda _: "eth0 1 1 100 50"),
+        "memstat": (memory, lambda _: "4194304 4194304 50 0 1048576"),
+        "vmstat": (
+            "r b swpd free buff cache si so bi bo in cs us sy id wa st",
+            lambda _: "1 0 0 0 0 0 0 0 0 0 300 700 0 0 0 0 0",
+        ),
+        "jvms": ("MapCount ReduceCount", lambda _: "3 1"),
+    }
+    node = folder / "instruments" / name
+    node.mkdir(parents=True)
+    for file, (header, row) in files.items():
+        samples = (f"HostName TimeStamp {header}\n{name} {START + s} {row(s)}\n" for s in seconds)
+        (node / file).write_text("".join(samples))
+    (node / "perfout").write_text(
+        f"{name} {START + 2} 75.00 java libjvm.so [.] {HOSTILE}\n"
+        f"{name} {START + 2} 25.00 java libc.so.6 [.] memcpy\n"
+    )
+
+
+def write_documents(folder, *inputs):
+    outputs = [f"--output={folder}/out.{extension}" for extension in ("pdf", "xlsx", "json")]
+    errors = flockprof("report", *inputs, *outputs).stderr
+    assert all(line.startswith(("Wrote ", "flockprof: ")) for line in errors.splitlines()), errors
+    return folder
+
+
+def pdf_pages(folder):
+    result = subprocess.run(["pdftotext", folder / "out.pdf", "-"], capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (0, "")
+    return [" ".join(page.split()) for page in result.stdout.split("\f")[:-1]]
+
+
+def cells_at(sheet, reference):
+    left, top, _, bottom = range_boundaries(reference.partition("!")[2])
+    return [sheet.cell(row, left).value for row in range(top, bottom + 1)]
+
+
+def charts_on(sheet):
+    """Each native chart by its title: the cells that each of its series points to."""
+    return {
+        chart.title.tx.rich.p[0].r[0].t: {
+            cells_at(sheet, series.tx.strRef.f)[0]: cells_at(
+                sheet, (getattr(series, "val", None) or series.yVal).numRef.f
+            )
+            for series in chart.series
+        }
+        for chart in sheet._charts
+    }
+
+
+def levels(values):
+    return {round(value, 3) for value in values if value is not None}
+
+
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("inputs")
+    write_node(folder / "pat", "left", 20, range(20))
+    write_node(folder / "pat", "right", 80, range(20))
+    (folder / "stacks.folded").write_text(f"main;run;parse 30\nmain;run;{HOSTILE} 70\n")
+    (folder / "mosaic.csv").write_text("source,destination,bytes\n0,1,100\n1,0,300\n1,2,50\n")
+    return [folder / "pat", SPARK_LOG, folder / "stacks.folded", folder / "mosaic.csv", CRAY_REPORT]
+
+
+@pytest.fixture(scope="module")
+def mixed(inputs, tmp_path_factory):
+    return write_documents(tmp_path_factory.mktemp("mixed"), *inputs)
+
+
+@pytest.fixture(scope="module")
+def workbook(mixed):
+    return openpyxl.load_workbook(mixed / "out.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("sheet", "chart", "series", "value"),
+    [
+        ("CPU", "CPU utilization", "User", 50),
+        ("DiskIO", "Disk bandwidth", "Read", 4),
+        ("DiskIO", "Disk requests", "Writes", 20),
+        ("DiskIO", "Disk latencies", "Wait", 3),
+        ("Memory", "Used and free memory", "Free", 4),
+        ("Memory", "Memory utilization", "Memory used", 37.5),
+        ("NetworkIO", "Network I/O", "Received", 100),
+        ("System", "Context switches", "Context switches", 700),
+        ("System", "JVM count, all nodes together", "Map tasks", 6),
+        ("Application_Perf", "Hottest applications", "Share", 100),
+        ("Node left", "CPU utilization", "User", 20),
+        ("Nodes compared", "CPU by node", "right", 85),
+    ],
+)
+def test_the_charts_of_pats_macros_are_native(workbook, sheet, chart, series, value):
+    assert levels(charts_on(workbook[sheet])[chart][series]) == {value}
+
+
+def test_rankings_and_histograms(workbook):
+    for sheet, title in ("Module_Perf", "Hottest modules"), ("Function_Perf", "Hottest functions"):
+        assert charts_on(workbook[sheet])[title]["Share"] == pytest.approx([75, 25])
+        assert f"{title} over time" in charts_on(workbook[sheet])
+    histogram = charts_on(workbook["CPU"])["Time at each level of CPU use"]
+    assert histogram["User"] == [0, 0, 50, 0, 0, 0, 0, 0, 50, 0]
+    assert charts_on(workbook["MPI traffic"])["Traffic by sending rank"]["Sent"] == [100, 350, 0]
+
+
+def test_busy_slots_add_up_to_the_time_of_the_tasks(workbook):
+    (log,) = SPARK_LOG.iterdir()
+    events = [json.loads(line) for line in log.read_text().splitlines()]
+    tasks = [e["Task Info"] for e in events if e["Event"] == "SparkListenerTaskEnd"]
+    start, end = (e["Timestamp"] for e in events if "ListenerApplication" in e["Event"])
+    busy = charts_on(workbook["Spark"])["Task slots in use"]["Running a task"]
+    task_ms = sum(task["Finish Time"] - task["Launch Time"] for task in tasks)
+    assert sum(busy) / len(busy) * (end - start) == pytest.approx(task_ms)
+
+
+def test_the_workbook_has_every_exported_table(inputs, workbook, tmp_path):
+    flockprof("export", *inputs, "--format", "csv", "-o", tmp_path)
+    exported = {path.stem: path for path in tmp_path.iterdir()}
+    assert {"craypat_1", "stages", "nodes"} < set(exported)
+    for name, path in exported.items():
+        sheet = workbook["Findings" if name == "findings" else name]
+        with path.open(newline="") as file:
+            table = list(csv.reader(file))
+        assert (sheet.max_row, sheet.max_column) == (len(table), len(table[0])), name
+    row = [cell.value for cell in workbook["craypat_1"][4]]
+    assert row == [2, "Grid<>::operator|", 60, 1200, 50, 4, 2]
+
+
+def test_both_start_with_the_findings(tmp_path):
+    write_documents(tmp_path, SPARK_LOG)
+    findings = json.loads((tmp_path / "out.json").read_text())["findings"]
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").worksheets[1]
+    header, *rows = sheet.values
+    assert findings and [row[header.index("advice")] for row in rows] == [
+        f["advice"] for f in findings
+    ]
+    first_page = pdf_pages(tmp_path)[0]
+    assert findings[0]["title"] in first_page and findings[0]["advice"][:30] in first_page
+
+
+def test_the_pdf_has_pats_pages_for_the_cluster_and_each_node(mixed):
+    cluster, _, nodes = " ".join(pdf_pages(mixed)).partition("Each node")
+    titles = ["CPU utilization", "level of CPU use", "Disk requests", "Disk bandwidth"]
+    titles += ["Disk latencies", "Network I/O", "Used and free memory"]
+    titles += [f"Hottest {kind}s over time" for kind in ("application", "module", "function")]
+    assert [(cluster.count(title), nodes.count(title)) for title in titles] == [(1, 2)] * 10
+    for title in "Stages over time", "Flame graph", "Traffic between 3 ranks", "MPI Grid Detection":
+        assert title in cluster
+
+
+def test_names_stay_text_and_secrets_stay_out(mixed, workbook):
+    assert HOSTILE in " ".join(pdf_pages(mixed))
+    cells = [cell for sheet in workbook for row in sheet.iter_rows() for cell in row]
+    assert sum(cell.value == HOSTILE for cell in cells) >= 4
+    assert {cell.data_type for cell in cells} <= {"s", "n", "d", "b"}
+    with zipfile.ZipFile(mixed / "out.xlsx") as archive:
+        assert not any("vba" in name.lower() for name in archive.namelist())
+        assert not any(b"hunter2" in archive.read(name) for name in archive.namelist())
+    assert "hunter2" not in " ".join(pdf_pages(mixed))
+
+
+def test_thinning_keeps_a_peak_and_a_gap(tmp_path):
+    seconds = [*range(1000), *range(1500, 2000)]
+    write_node(tmp_path / "pat", "only", 50, seconds, lambda second: 1024 * 99 * (second == 777))
+    write_documents(tmp_path, tmp_path / "pat")
+    book = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    read = charts_on(book["DiskIO"])["Disk bandwidth"]["Read"]
+    assert len(read) <= 600 and levels(read) == {0, 99}
+    assert read.count(None) / len(read) == pytest.approx(0.25, abs=0.01)
+    assert re.search(r"A point is the peak of \d", " ".join(pdf_pages(tmp_path)))
+
+
+def test_sheets_of_nodes_get_legal_and_distinct_names(tmp_path):
+    for name in "a[1]'", "a*1?'", "x" * 40 + "1", "X" * 40 + "2":
+        write_node(tmp_path / "pat", name, 50, range(3))
+    write_documents(tmp_path, tmp_path / "pat")
+    names = openpyxl.load_workbook(tmp_path / "out.xlsx").sheetnames
+    assert len({name.lower() for name in names if name.startswith("Node ")}) == 4
+    assert max(map(len, names)) == 31
+
+
+@pytest.mark.parametrize("name", ["out.pdf", "out.xlsx"])
+def test_a_full_disk_leaves_the_earlier_file_and_the_other_outputs(name, tmp_path):
+    def limit_file_size():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000))
+
+    (tmp_path / name).write_text("earlier")
+    arguments = ["report", CRAY_REPORT, "-o", name, "-o", "small.json"]
+    result = flockprof(*arguments, cwd=tmp_path, status=1, preexec_fn=limit_file_size)
+    assert f"cannot write {name}" in result.stderr
+    assert (tmp_path / name).read_text() == "earlier"
+    assert {path.name for path in tmp_path.iterdir()} == {name, "small.json"}
+
+
+def test_wrong_outputs_are_refused_before_any_work(tmp_path):
+    assert ".xlsx" in flockprof("report", "absent", "-o", "out.doc", status=2).stderr
+    (tmp_path / "log.json").write_text("precious")
+    flockprof("report", "log.json", "-o", "./log.json", cwd=tmp_path, status=2)
+    assert (tmp_path / "log.json").read_text() == "precious"
+
+
+@pytest.mark.slow
+def test_libreoffice_opens_the_workbook_and_draws_its_charts(mixed, tmp_path):
+    office = ["soffice", "--headless", f"-env:UserInstallation=file://{tmp_path}/profile"]
+    convert = ["--convert-to", "pdf", "--outdir", tmp_path, mixed / "out.xlsx"]
+    subprocess.run(["unshare", "-rn", *office, *convert], check=True, capture_output=True)
+    text = " ".join(pdf_pages(tmp_path))
+    assert all(words in text for words in ("CPU utilization", "JVM count", "Data (MiB/s)", HOSTILE))
+    assert "#NAME" not in text and "Err:" not in text
