@@ -42,3 +42,10 @@ foreach(machine x86_64 aarch64)
         VERBATIM)
     add_custom_target(flockprof-node-${machine} ALL DEPENDS ${agent})
 endforeach()
+
+# Plays this agent in bench/run_bench.py, which builds it.
+file(GLOB wire_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/wire/*.c)
+add_executable(simulated-node EXCLUDE_FROM_ALL
+    ${PROJECT_SOURCE_DIR}/bench/simulated_node.c ${wire_sources})
+target_link_options(simulated-node PRIVATE ${link_flags})
+set_target_properties(simulated-node PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bench)

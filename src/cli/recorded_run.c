@@ -18,22 +18,15 @@ void recorded_run_tell(enum run_message kind, const char *text)
         console_status("%s", text);
 }
 
-static void add_cost(struct screen *screen, const struct run_cost *cost, const char *recording_path)
+static void add_cost(struct screen *screen, const struct run_result *result, const char *path)
 {
     struct stat status = { 0 };
 
-    stat(recording_path, &status);
-    screen_heading(screen, "Recording");
-    if (cost->agent_peak_bytes)
-        screen_paragraph(screen, 2,
-                         "Our own cost over %s: at most %s of CPU and %s on a node, and %s of CPU "
-                         "for the recorder.",
-                         human_seconds(cost->seconds).text,
-                         human_seconds(cost->agent_cpu_seconds).text,
-                         human_bytes((double)cost->agent_peak_bytes).text,
-                         human_seconds(cost->controller_cpu_seconds).text);
-    screen_paragraph(screen, 2, "Recorded in %s (%s).", recording_path,
-                     human_bytes((double)status.st_size).text);
+    stat(path, &status);
+    screen_heading(screen, "Recorded in %s", path);
+    screen_paragraph(screen, 2, "%s. The recorder's own cost was %s of CPU on this machine.",
+                     human_bytes((double)status.st_size).text,
+                     human_seconds(result->recorder_cpu_seconds).text);
 }
 
 void recorded_run_show(const struct run_result *result, const char *recording_path)
@@ -43,7 +36,7 @@ void recorded_run_show(const struct run_result *result, const char *recording_pa
     if (!result->profile)
         return;
     report_summarise(&screen, result->profile);
-    add_cost(&screen, &result->cost, recording_path);
+    add_cost(&screen, result, recording_path);
     write_fully(STDERR_FILENO, STR("\n"));
     write_fully(STDERR_FILENO, buf_str(&screen.text));
     buf_release(&screen.text);

@@ -16,7 +16,7 @@
 #define SCRIPT                                                                                     \
     "{ found=; umask 077\n"                                                                        \
     "for folder in '%s' \"$TMPDIR\" /tmp /var/tmp /dev/shm \"$XDG_RUNTIME_DIR\" \"$HOME\"; do\n"   \
-    "  [ -n \"$folder\" ] && file=$(mktemp \"$folder/.flockprof.XXXXXX\") || continue\n"           \
+    "  [ -n \"$folder\" ] && file=$(mktemp \"$folder/flockprof-node.XXXXXX\") || continue\n"       \
     "  head -c 2000000 /dev/zero >\"$file\" && echo 'exit 0' >\"$file\" &&\n"                      \
     "    chmod 700 \"$file\" && \"$file\" && exec 3>\"$file\" 4<\"$file\" && found=1\n"            \
     "  rm -f \"$file\"; [ -n \"$found\" ] && break\n"                                              \
@@ -26,7 +26,7 @@
     "echo; echo " MARK "$(uname -m)\n"                                                             \
     "limit=; timeout 5 true 2>/dev/null && limit='timeout 300'\n"                                  \
     "$limit sh -c 'read size && head -c $size >&3 && [ $(wc -c <&4) -eq $size ]' &&\n"             \
-    "  exec 3>&- && exec /proc/self/fd/4\n"                                                                \
+    "  exec 3>&- && exec /proc/self/fd/4\n"                                                        \
     "exit 1; }\n"
 
 void bootstrap_write_script(struct buf *out, const char *first_folder)

@@ -7,7 +7,6 @@
 
 #define CALM_TICK_NS (250 * NS_PER_MS)
 #define URGENT_TICK_NS (10 * NS_PER_MS)
-#define LONGEST_TICK_NS NS_PER_SECOND
 #define CLOSING_NS (500 * NS_PER_MS)
 
 enum { MAX_CONNECTING = 32, MAX_ATTEMPTS = 5, EVENTS_AT_ONCE = 256 };
@@ -89,7 +88,7 @@ bool cluster_turn(struct cluster *cluster, int64_t max_wait_ns)
 
     if (now_ns >= due_ns) {
         cluster->ticked_ns = now_ns;
-        tick(cluster, MIN(elapsed_ns, LONGEST_TICK_NS));
+        tick(cluster, MIN(elapsed_ns, CALM_TICK_NS));
     }
     return woken;
 }

@@ -7,9 +7,11 @@
 #include "base/map.h"
 #include "io/lines.h"
 #include "io/path.h"
+#include "launch/executor_hosts.h"
 #include "launch/log_tail.h"
 #include "launch/run_state.h"
 #include "launch/spark_hook.h"
+#include "spark/logs.h"
 
 enum { BYTES_PER_POLL = 16 << 20, LINES_SEARCHED_FOR_MARK = 2000 };
 
@@ -198,31 +200,41 @@ static bool bears_our_mark(struct run *run, const char *path)
     return found;
 }
 
+static bool fetch_if_ours(struct capture *capture, const struct location *entry, struct error *err)
+{
+    struct run *run = capture->run;
+    struct str name = log_name(entry->name);
+    struct spark_log_list found = { 0 };
+    bool ok = true;
+
+    spark_find_logs(&run->arena, entry->path.data,
+                    (struct spark_find_options){ .no_recursion = true }, &found);
+    if (found.count == 1 && found.items->parts.count &&
+        bears_our_mark(run, found.items->parts.items->path.data)) {
+        *ARRAY_PUSH(&run->arena, &capture->logs) = (struct log_tail){ name, .descriptor = -1 };
+        ARRAY_EACH(part, &found.items->parts) {
+            struct source *source = ok ? spark_open_part(part, err) : NULL;
+
+            ok = source && log_copy_part(run->recorder, name, source, err);
+        }
+    }
+    spark_logs_release(&found);
+    return ok;
+}
+
 /* For logs that this machine did not write itself: in HDFS or a bucket, or from cluster mode. */
 static bool fetch_logs(struct capture *capture, const char *folder, struct error *err)
 {
-    struct run *run = capture->run;
+    int64_t earliest_ms = capture->run->row.start_ns / NS_PER_MS - CLOCK_SLACK_MS;
     struct location_list entries = { 0 };
     size_t known_count = capture->logs.count;
 
-    if (!location_list(&run->arena, folder, &entries, err))
+    if (!location_list(&capture->run->arena, folder, &entries, err))
         return false;
-    ARRAY_EACH(entry, &entries) {
-        struct location_list parts = { 0 };
-        struct error ignored;
-
-        if (int_or(entry->modified_ms, INT64_MAX) <
-                run->row.start_ns / NS_PER_MS - CLOCK_SLACK_MS ||
-            is_captured(capture, entry->name) ||
-            !log_list_parts(&run->arena, entry, &parts, &ignored) || !parts.count ||
-            !bears_our_mark(run, parts.items[0].path.data))
-            continue;
-        *ARRAY_PUSH(&run->arena, &capture->logs) =
-            (struct log_tail){ .name = log_name(entry->name), .descriptor = -1 };
-        ARRAY_EACH(part, &parts)
-            if (!log_copy_part(run->recorder, log_name(entry->name), part->path.data, err))
-                return false;
-    }
+    ARRAY_EACH(entry, &entries)
+        if (int_or(entry->modified_ms, earliest_ms) >= earliest_ms &&
+            !is_captured(capture, entry->name) && !fetch_if_ours(capture, entry, err))
+            return false;
     return capture->logs.count > known_count ||
            error_set(err, ERROR_BAD_INPUT, "no log of this run is there");
 }
@@ -268,4 +280,10 @@ static void finish(struct run *run, void *state)
         waitpid(capture->janitor, NULL, 0);
 }
 
-const struct run_feature spark_log_feature = { wanted, prepare, poll_logs, finish };
+static void review(struct run *run, void *state, const struct profile *profile)
+{
+    (void)state;
+    review_executor_hosts(run, profile);
+}
+
+const struct run_feature spark_log_feature = { wanted, prepare, poll_logs, finish, review };

@@ -1,6 +1,8 @@
 #include "launch/log_tail.h"
 
+#include <dirent.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -20,37 +22,6 @@ struct str log_name(struct str path)
 bool log_is_rolling(struct str path)
 {
     return str_starts_with(path_name(path), "eventlog_v2_");
-}
-
-/* 3 of events_3_app-1.zstd, and 0 of any other name. */
-static int64_t part_number(struct str name)
-{
-    int64_t number;
-
-    return str_strip_prefix(&name, "events_") && str_to_int(str_before(name, "_"), &number) ? number
-                                                                                            : 0;
-}
-
-static int compare_parts(const void *a, const void *b)
-{
-    return COMPARE(part_number(((const struct location *)a)->name),
-                   part_number(((const struct location *)b)->name));
-}
-
-bool log_list_parts(struct arena *arena, const struct location *log, struct location_list *parts,
-                    struct error *err)
-{
-    struct location_list entries = { 0 };
-
-    if (!log->is_folder)
-        *ARRAY_PUSH(arena, parts) = *log;
-    else if (!location_list(arena, log->path.data, &entries, err))
-        return false;
-    ARRAY_EACH(entry, &entries)
-        if (part_number(entry->name) > 0)
-            *ARRAY_PUSH(arena, parts) = *entry;
-    ARRAY_SORT(parts, compare_parts);
-    return true;
 }
 
 /* A plain log is kept as a run of zstd frames, which is a log that Spark reads too. */
@@ -90,18 +61,17 @@ bool log_tail_open(struct log_tail *tail, struct arena *arena, struct str path)
 
 static int open_next_part(const struct log_tail *tail)
 {
-    struct arena arena = { 0 };
-    struct location_list parts = { 0 };
-    struct error ignored;
+    DIR *folder = tail->folder.data ? opendir(tail->folder.data) : NULL;
     int descriptor = -1;
+    char prefix[32];
 
-    if (tail->folder.data)
-        log_list_parts(&arena, &(struct location){ tail->folder, .is_folder = true }, &parts,
-                       &ignored);
-    ARRAY_EACH(part, &parts)
-        if (descriptor < 0 && part_number(part->name) == tail->part + 1)
-            descriptor = open(part->path.data, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    arena_release(&arena);
+    if (!folder)
+        return -1;
+    snprintf(prefix, sizeof(prefix), "events_%lld_", (long long)tail->part + 1);
+    for (struct dirent *entry; descriptor < 0 && (entry = readdir(folder));)
+        if (str_starts_with(str_of(entry->d_name), prefix))
+            descriptor = openat(dirfd(folder), entry->d_name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    closedir(folder);
     return descriptor;
 }
 
@@ -140,13 +110,13 @@ void log_tail_close(struct log_tail *tail)
     tail->descriptor = -1;
 }
 
-bool log_copy_part(struct recorder *recorder, struct str name, const char *path, struct error *err)
+bool log_copy_part(struct recorder *recorder, struct str name, struct source *source,
+                   struct error *err)
 {
-    struct source *source = location_open(path, err);
     struct log_tail tail = { .name = name };
     char bytes[CHUNK_BYTES];
     size_t count = 0;
-    bool ok = source;
+    bool ok = true;
 
     while (ok && (ok = source_read(source, bytes, sizeof(bytes), &count, err)) && count)
         add_chunk(&tail, recorder, (struct str){ bytes, count });

@@ -1,7 +1,7 @@
 /* Copies Spark event logs into the recording, also while Spark is still writing them. */
 #pragma once
 
-#include "io/location.h"
+#include "io/source.h"
 #include "store/recorder.h"
 
 /* One log on this machine: a file, or the folder of a rolling log. */
@@ -23,7 +23,6 @@ bool log_tail_open(struct log_tail *tail, struct arena *arena, struct str path);
 void log_tail_copy(struct log_tail *tail, struct recorder *recorder, size_t max_bytes);
 void log_tail_close(struct log_tail *tail);
 
-/* The files of a finished log anywhere, in order. */
-bool log_list_parts(struct arena *arena, const struct location *log, struct location_list *parts,
-                    struct error *err);
-bool log_copy_part(struct recorder *recorder, struct str name, const char *path, struct error *err);
+/* One whole file of a finished log. It closes the source. */
+bool log_copy_part(struct recorder *recorder, struct str name, struct source *source,
+                   struct error *err);

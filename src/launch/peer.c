@@ -235,13 +235,15 @@ void peer_handle(struct peer *peer, const struct pipe_watch *watch, uint32_t epo
         receive(peer);
 }
 
-/* The last lines that the launcher wrote, as one. */
+/* The last lines that the launcher wrote, as one. A login may also refuse on standard output. */
 static struct str last_words(struct peer *peer)
 {
+    struct str text = buf_str(&peer->pipe.error_text);
     struct buf words = { 0 };
 
-    for (struct str rest = buf_str(&peer->pipe.error_text), line;
-         str_next_field(&rest, '\n', &line);) {
+    if (!text.size && !peer->pid)
+        text = buf_str(&peer->frames.bytes);
+    for (struct str line; str_next_field(&text, '\n', &line);) {
         line = str_head(str_trim(line), MAX_REASON_BYTES);
         if (!line.size || str_starts_with(line, "Warning: Permanently added"))
             continue;

@@ -192,16 +192,6 @@ static double cpu_seconds(void)
     return (double)clock() / CLOCKS_PER_SEC;
 }
 
-static void add_agents_cost(const struct run *run, struct run_cost *cost)
-{
-    ARRAY_EACH(peer, &run->cluster.peers) {
-        double seconds = (double)(*peer)->facts.agent_cpu_ns / NS_PER_SECOND;
-
-        cost->agent_cpu_seconds = MAX(cost->agent_cpu_seconds, seconds);
-        cost->agent_peak_bytes = MAX(cost->agent_peak_bytes, (*peer)->facts.agent_peak_bytes);
-    }
-}
-
 /* False when the job was not started. */
 static bool record_job(struct run *run, struct run_result *result, struct error *err)
 {
@@ -216,8 +206,7 @@ static bool record_job(struct run *run, struct run_result *result, struct error 
     run_commit(run);
     wait_for_job(run);
     result->exit_status = (int)run->row.exit_status;
-    result->cost.seconds = (double)(run_now_ns(run) - run->row.start_ns) / NS_PER_SECOND;
-    result->cost.controller_cpu_seconds = cpu_seconds() - earlier_cpu_seconds;
+    result->recorder_cpu_seconds = cpu_seconds() - earlier_cpu_seconds;
     return true;
 }
 
@@ -240,7 +229,6 @@ static bool record(struct run *run, struct run_result *result, struct error *err
     if (!job_ran && run->interruption)
         result->exit_status = SIGNAL_STATUS_BASE + run->interruption;
     run_stop_sampling(run);
-    add_agents_cost(run, &result->cost);
     cluster_close(&run->cluster);
     ARRAY_EACH(active, &run->features)
         if (active->feature->finish)

@@ -33,18 +33,10 @@ struct run_options {
     void (*tell)(enum run_message kind, const char *text);
 };
 
-/* What recording cost. */
-struct run_cost {
-    double seconds;                /* for which the nodes were sampled */
-    double controller_cpu_seconds; /* in that time, without the launchers' */
-    double agent_cpu_seconds;      /* of the busiest agent */
-    int64_t agent_peak_bytes;      /* of the largest; 0 when none reported */
-};
-
 struct run_result {
-    struct run_cost cost;
-    int exit_status;         /* the job's, as a shell gives it */
-    struct profile *profile; /* the caller frees it; NULL when the recording cannot be read */
+    int exit_status;             /* the job's, as a shell gives it */
+    double recorder_cpu_seconds; /* of this process, while the nodes were sampled */
+    struct profile *profile;     /* the caller frees it; NULL when the recording cannot be read */
 };
 
 /* Fails only when the job was not started; `exit_status` is then the status to end with. */

@@ -63,6 +63,17 @@ static void report_unreachable(struct run *run, const struct peer *peer)
              advice);
 }
 
+/* Our own records are not misplaced by it, but the times in the job's logs are. */
+static void report_skew(struct run *run, const struct peer *peer)
+{
+    double seconds = (double)int_or(peer->facts.clock_skew_ns, 0) / NS_PER_SECOND;
+
+    if (fabs(seconds) > 1 + (double)peer->facts.round_trip_ns / NS_PER_SECOND)
+        run_warn(run, "%s's clock is %s %s this machine's; the recording makes up for that",
+                 peer->address.name.data, human_seconds(fabs(seconds)).text,
+                 seconds > 0 ? "ahead of" : "behind");
+}
+
 bool run_connect(struct run *run, struct error *err)
 {
     size_t failed = 0;
@@ -82,6 +93,7 @@ bool run_connect(struct run *run, struct error *err)
         else if (peer->problem.size)
             run_warn(run, "%s cannot take data from the job's processes: %s",
                      peer->address.name.data, peer->problem.data);
+        report_skew(run, peer);
         failed += peer->state == PEER_GONE;
     }
     if (failed == run->node_count)

@@ -1,14 +1,21 @@
 /* A recording made by `flockprof run`. */
 #include "base/map.h"
 #include "base/units.h"
+#include "model/node.h"
 #include "report/load.h"
 #include "report/readers.h"
+#include "spark/read.h"
 #include "store/recording.h"
 
 struct replay {
     struct arena arena;
     struct readers *readers;
     struct int_map indexes_by_id;
+};
+
+struct recorded_nodes {
+    struct interner names;
+    ARRAY(struct node *) by_name;
 };
 
 static bool recognises(const struct input *input)
@@ -69,16 +76,97 @@ static void read_records(struct profile *profile, struct recording *recording)
     arena_release(&replay.arena);
 }
 
+/* NULL for a node that sent no sample. */
+static struct node *find_node(const struct recorded_nodes *nodes, struct wire_bytes name)
+{
+    size_t index = intern_find(&nodes->names, str_of_wire(name));
+
+    return index < nodes->by_name.count ? nodes->by_name.items[index] : NULL;
+}
+
+/* The nodes from `first` on came in the order of their first samples, and get the user's. */
+static void order_nodes(struct profile *profile, struct recording *recording, size_t first,
+                        struct recorded_nodes *nodes)
+{
+    struct arena *arena = &profile->arena;
+    size_t next = first;
+
+    for (struct row_cursor *rows = recording_rows(recording, TABLE_NODES); row_next(rows);)
+        intern(&nodes->names, arena, str_of_wire(((const struct node_row *)rows->row)->name));
+    for (size_t i = first; i < profile->nodes.count; i++) {
+        size_t index = intern(&nodes->names, arena, profile->nodes.items[i]->name);
+
+        while (nodes->by_name.count < nodes->names.texts.count)
+            ARRAY_PUSH(arena, &nodes->by_name);
+        nodes->by_name.items[index] = profile->nodes.items[i];
+    }
+    ARRAY_EACH(node, &nodes->by_name)
+        if (*node)
+            profile->nodes.items[next++] = *node;
+    profile->nodes.count = next;
+}
+
+static void read_nodes(struct profile *profile, struct recording *recording, size_t first)
+{
+    struct recorded_nodes nodes = { 0 };
+
+    order_nodes(profile, recording, first, &nodes);
+    for (struct row_cursor *rows = recording_rows(recording, TABLE_NODES); row_next(rows);) {
+        const struct node_row *row = rows->row;
+        struct node *node = find_node(&nodes, row->name);
+
+        if (node)
+            node->facts.addresses = str_copy(&profile->arena, str_of_wire(row->addresses));
+    }
+    for (struct row_cursor *rows = recording_rows(recording, TABLE_GAPS); row_next(rows);) {
+        const struct gap_row *gap = rows->row;
+        struct node *node = find_node(&nodes, gap->node);
+
+        if (node && gap->start_ns != WIRE_NULL)
+            *ARRAY_PUSH(&profile->arena, &node->gaps) =
+                (struct period){ gap->start_ns, MAX(gap->start_ns, profile->end_ns) };
+    }
+}
+
+static void read_event_log(struct profile *profile, struct recording *recording,
+                           const struct recorded_log *log)
+{
+    struct spark_read_options options = { .keep = SPARK_KEEP_TASKS };
+    struct source **parts = ARENA_ARRAY(&profile->arena, struct source *, log->part_ids.count);
+    struct error err = { 0 };
+
+    for (size_t i = 0; i < log->part_ids.count; i++)
+        parts[i] = recording_event_log(recording, log->part_ids.items[i]);
+
+    struct spark_app *app =
+        spark_read_sources(&profile->arena, parts, log->part_ids.count, log->name, options, &err);
+
+    if (!app) {
+        profile_note(profile, "the event log %s was left out: %s", log->name.data, err.message);
+        return;
+    }
+    *ARRAY_PUSH(&profile->arena, &profile->apps) = app;
+    ARRAY_EACH(warning, &app->warnings)
+        profile_note(profile, "the event log %s: %s", log->name.data, warning->data);
+}
+
 static bool load(struct profile *profile, const struct input *input, struct error *err)
 {
     struct recording *recording = recording_open(input->location.path.data, err);
     struct error damage = { 0 };
+    size_t first_node = profile->nodes.count;
 
     if (!recording)
         return false;
     read_run(profile, recording, input->given);
     read_notes(profile, recording);
     read_records(profile, recording);
+    read_nodes(profile, recording, first_node);
+
+    struct recorded_log_list logs = recording_event_logs(recording, &profile->arena);
+
+    ARRAY_EACH(log, &logs)
+        read_event_log(profile, recording, log);
     if (!recording_is_sound(recording, &damage))
         profile_note(profile, "%.*s: %s; what comes before was read", STR_ARG(input->given),
                      damage.message);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/map.h"
 #include "base/memory.h"
 #include "io/codec.h"
 #include "io/location.h"
@@ -272,6 +273,22 @@ void recording_replay(struct recording *recording,
         if (!row_next(tables[next]))
             tables[next] = tables[--count];
     }
+}
+
+struct recorded_log_list recording_event_logs(struct recording *recording, struct arena *arena)
+{
+    struct recorded_log_list logs = { 0 };
+    struct interner names = { 0 };
+
+    for (struct row_cursor *rows = recording_rows(recording, TABLE_EVENT_LOGS); row_next(rows);) {
+        size_t index =
+            intern(&names, arena, str_of_wire(((const struct event_log_row *)rows->row)->name));
+
+        if (index == logs.count)
+            ARRAY_PUSH(arena, &logs)->name = names.texts.items[index];
+        *ARRAY_PUSH(arena, &logs.items[index].part_ids) = rows->id;
+    }
+    return logs;
 }
 
 struct event_log_source {

@@ -33,5 +33,15 @@ bool row_next(struct row_cursor *cursor);
 void recording_replay(struct recording *recording,
                       void (*visit)(void *context, const struct row_cursor *record), void *context);
 
-/* The bytes of an event log as Spark wrote them. Close the source before the recording. */
+struct recorded_log {
+    struct str name;
+    struct int_list part_ids; /* in order; more than one for a rolling log */
+};
+
+struct recorded_log_list {
+    ARRAY_FIELDS(struct recorded_log);
+};
+
+struct recorded_log_list recording_event_logs(struct recording *recording, struct arena *arena);
+/* The bytes of one part, in one of Spark's codecs. Close the source before the recording. */
 struct source *recording_event_log(struct recording *recording, int64_t id);

@@ -49,7 +49,7 @@ static const struct wire_field event_log_fields[] = {
 };
 static const struct wire_field event_log_chunk_fields[] = {
     FIELD(event_log_chunk, event_log_id, WIRE_INT, "The log's `id`"),
-    FIELD(event_log_chunk, bytes, WIRE_BLOB, "The next bytes, in Spark's own codec"),
+    FIELD(event_log_chunk, bytes, WIRE_BLOB, "The next bytes, in one of Spark's codecs"),
 };
 
 static const struct wire_type own_tables[] = {

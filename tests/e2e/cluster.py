@@ -1,0 +1,71 @@
+"""Real sshd nodes in namespaces: `with Cluster(3) as cluster` gives node1 to node3.
+
+Each has its own host name, processes, network, monotonic clock, /tmp, /var/tmp and /dev/shm, and
+takes the controller's key for `root` and for `op`, an ordinary user, on ports 22 and 2222. They
+share this machine's CPU, memory and disk counters. Nothing outside the namespaces changes.
+"""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+BASE = "/run/cluster"
+
+
+def why_not():
+    """The reason why this machine cannot hold a cluster, or None."""
+    if os.geteuid() != 0:
+        return "a cluster in namespaces needs root"
+    for tool in ("/usr/sbin/sshd", "ssh", "ip", "nsenter"):
+        if not shutil.which(tool):
+            return f"a cluster needs {tool}"
+    probe = ["unshare", "-n", "-m", "-p", "-f", "--mount-proc", "ip", "link", "add", "type", "veth"]
+    refusal = subprocess.run(probe, capture_output=True, text=True)
+    return f"namespaces are not permitted: {refusal.stderr}" if refusal.returncode else None
+
+
+def entering(unshare_pid):
+    pids = f"--pid=/proc/{unshare_pid}/ns/pid_for_children"
+    return ["nsenter", "-t", str(unshare_pid), "-n", "-m", "-u", pids]
+
+
+class Cluster:
+    def __init__(self, count):
+        self.nodes = [f"node{number}" for number in range(1, count + 1)]
+        script = Path(__file__).with_name("cluster-up.sh")
+        namespaces = ["unshare", "-p", "-f", "--kill-child", "-n", "-m", "-u", "--mount-proc"]
+        self.init = subprocess.Popen(
+            [*namespaces, script, str(count)], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
+        assert self.init.stdout.readline() == b"up\n", "the cluster did not come up"
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.init.communicate()
+
+    def command(self, *words, node=None, cwd="/"):
+        """The command line that runs `words` on the controller, or on a node without using ssh."""
+        prefix = entering(self.init.pid)
+        if node:
+            prefix += entering(
+                Path(f"/proc/{self.init.pid}/root{BASE}/{node}.pid").read_text().strip()
+            )
+        clean = ["env", "-C", cwd, "-u", "SSH_AUTH_SOCK", "-u", "TMPDIR"]
+        return [*prefix, *map(str, clean), *map(str, words)]
+
+    def sh(self, script, node=None):
+        """The output of a script that must succeed."""
+        return subprocess.check_output(self.command("sh", "-c", script, node=node), text=True)
+
+    def set_link(self, node, state):
+        """`down` drops every packet without a word, like a pulled cable; `up` mends it."""
+        self.sh(f"ip link set v{node.removeprefix('node')} {state}")
+
+    def leftovers(self, node):
+        """The agent's processes, and all files in the folders where it might have put any."""
+        folders = f"/tmp /var/tmp /dev/shm {BASE}/op"
+        script = f"cat /proc/[0-9]*/comm 2>/dev/null | grep flockprof; find {folders} -mindepth 1"
+        return self.sh(script, node).split()

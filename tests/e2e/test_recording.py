@@ -1,0 +1,129 @@
+"""Reading recordings and agents' files, sound or not, and `flockprof export`."""
+
+import csv
+import gzip
+import io
+import random
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+from harness import FIXTURES, ROOT, flockprof
+from recordings import query, report
+
+SPARK_LOG = ROOT / "examples" / "nightly-orders.zstd"
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    path = tmp_path_factory.mktemp("recording") / "job.db"
+    flockprof("run", "-i", "20ms", "-o", path, "sleep", "0.3")
+    return path
+
+
+@pytest.fixture
+def recording(original, tmp_path):
+    return shutil.copy(original, tmp_path / "a job?#%41.db")
+
+
+def change(recording, sql):
+    with closing(sqlite3.connect(recording)) as database:
+        database.executescript(sql)
+
+
+def test_format_1_stays_readable():
+    """Made by `run --jvm --mpi --perf` on two test nodes, one of which was then lost."""
+    kept = FIXTURES / "recording-1.db.zst"
+    answer = report(kept)
+    assert [node["name"] for node in answer["nodes"]] == ["node1", "node2"]
+    assert answer["applications"] == report(SPARK_LOG)["applications"]
+    stacks = flockprof("export", kept, "--format", "folded").stdout
+    assert "Invoices.addUp" in stacks
+    assert "8000" in flockprof("export", kept, "--format", "mosaic").stdout  # see mpi/ring.c
+    assert any("node2 was lost" in note for note in answer["notes"])
+
+
+def test_piped_or_compressed_it_reads_the_same(recording, tmp_path):
+    (tmp_path / "job.gz").write_bytes(gzip.compress(recording.read_bytes()))
+    piped = flockprof("report", "-", input=recording.read_bytes(), encoding=None).stdout.decode()
+    assert (
+        piped
+        == flockprof("report", recording).stdout
+        == flockprof("report", tmp_path / "job.gz").stdout
+    )
+
+
+def test_tables_and_columns_that_came_later_may_be_absent(recording):
+    change(recording, "DROP TABLE native_samples; ALTER TABLE host_samples DROP cache_misses")
+    assert report(recording)["nodes"][0]["samples"] == len(
+        query(recording, "SELECT 1 FROM host_samples")
+    )
+
+
+@pytest.mark.parametrize(
+    ("sql", "message"),
+    [
+        ("PRAGMA user_version = 2", "newer flockprof"),
+        ("PRAGMA application_id = 0", "not a recording"),
+    ],
+)
+def test_other_databases_are_refused_untouched(recording, sql, message):
+    change(recording, sql)
+    before = recording.read_bytes()
+    assert message in flockprof("report", recording, status=1).stderr
+    assert recording.read_bytes() == before and len(list(recording.parent.iterdir())) == 1
+
+
+def test_a_view_in_place_of_a_table_never_runs(recording):
+    endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT i AS text FROM n"
+    change(recording, f"DROP TABLE notes; CREATE VIEW notes AS {endless}")
+    assert report(recording)["nodes"]
+
+
+def test_damage_is_reported_and_never_fatal(recording):
+    whole = recording.read_bytes()
+    recording.write_bytes(whole[: len(whole) // 2])
+    assert "damaged or cut short" in flockprof("report", recording, status=None).stderr
+    chance = random.Random(4)
+    for _ in range(12):
+        damaged = bytearray(whole)
+        for _ in range(300):
+            damaged[chance.randrange(16384, len(whole))] = chance.randrange(256)
+        recording.write_bytes(damaged)
+        result = flockprof("report", recording, status=None)
+        assert result.returncode == 0 or result.stderr.startswith("flockprof: "), result.stderr
+        assert "Sanitizer" not in result.stderr and recording.read_bytes() == damaged
+
+
+def test_csv_as_a_folder_a_stream_or_one_table(recording, tmp_path):
+    flockprof("export", recording, SPARK_LOG, "--format", "csv", "-o", tmp_path / "tables")
+    files = {path.stem: path.read_text() for path in (tmp_path / "tables").iterdir()}
+    stream = flockprof("export", recording, SPARK_LOG, "--format", "csv").stdout
+    assert all(f"# {name}\n{text}" in stream for name, text in files.items())
+    flockprof("export", SPARK_LOG, "--table", "tasks", "-o", tmp_path / "tasks.csv")
+    assert (tmp_path / "tasks.csv").read_text() == files["tasks"]
+    log = subprocess.check_output(["zstd", "-dc", SPARK_LOG])
+    assert len(list(csv.DictReader(io.StringIO(files["tasks"])))) == log.count(
+        b'"SparkListenerTaskEnd"'
+    )
+    assert len(list(csv.DictReader(io.StringIO(files["nodes"])))) == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "--format is needed"),
+        (["--format", "xml"], "choose from"),
+        (["--format", "csv", "--stage", "1"], "does not apply"),
+        (["--format", "csv", "--table", "nope"], "the input has"),
+    ],
+)
+def test_export_usage(recording, arguments, message):
+    assert message in flockprof("export", recording, *arguments, status=2).stderr
+
+
+def test_export_never_replaces_its_input(recording, original):
+    flockprof("export", recording, "--format", "csv", "-o", recording, status=2)
+    assert recording.read_bytes() == original.read_bytes()

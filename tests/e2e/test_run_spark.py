@@ -1,0 +1,126 @@
+"""A job's Spark event log gets into the recording, and the user's own settings stay theirs."""
+
+import json
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import PROGRAM, ROOT, flockprof, spark_environment
+from recordings import query, report, wait_until
+
+EXAMPLE = ROOT / "examples" / "nightly-orders.zstd"
+OURS = ["--conf", "spark.eventLog.enabled=true", "--conf", "spark.eventLog.dir=file:*"]
+MARK = ["--conf", "spark.flockprof.run=*"]
+JOB = """
+import os, sys, time
+from pyspark import SparkConf, SparkContext
+conf = SparkConf().setAll(pair.split("=") for pair in sys.argv[1:])
+context = SparkContext(conf=conf)
+context._jsc.parallelize([1, 2, 3], 3).count()
+print(context.getConf().get("spark.own.setting"), flush=True)
+while not os.path.exists("go on"):
+    time.sleep(0.05)
+context.stop()
+"""
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("conf", "logs", "scratch"):
+        (tmp_path / name).mkdir()
+    monkeypatch.setenv("SPARK_CONF_DIR", str(tmp_path / "conf"))
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "scratch"))
+
+
+def run_launcher(body, arguments):
+    """Runs a stand-in for Spark's bin/spark-class, which is a bash script too."""
+    Path("spark-class").write_text(body)
+    return flockprof(
+        "run", "bash", "spark-class", "org.apache.spark.deploy.SparkSubmit", *arguments
+    )
+
+
+@pytest.mark.parametrize(
+    ("defaults", "options", "added"),
+    [
+        ("", ["--name", "it's $a `b`\n", "-v"], OURS),
+        ("spark.eventLog.enabled true", [], MARK),
+        ("  spark.eventLog.\\\n  enabled : TRUE \r\n", [], MARK),
+        ("# spark.eventLog.enabled=true", [], OURS),
+        ("spark.eventLog.enabled=true", ["-c", "spark.eventLog.enabled=false"], OURS),
+        ("spark.eventLog.enabled=true", ["--properties-file", "/dev/null"], OURS),
+        ("", ["--conf=spark.eventLog.enabled=true"], MARK),
+        ("spark.submit.deployMode cluster", [], []),
+        ("spark.submit.deployMode cluster", ["--deploy-mode", "client"], OURS),
+        ("", ["--version"], []),
+    ],
+)
+def test_what_is_added_to_a_submit(defaults, options, added):
+    Path("conf/spark-defaults.conf").write_text(defaults)
+    application = ["app.py", "--conf", "spark.eventLog.enabled=true"]
+    words = run_launcher('printf "%s\\0" "${@:2}"', options + application).stdout.split("\0")[:-1]
+    assert len(words) == len(expected := options + added + application)
+    for word, wanted in zip(words, expected, strict=True):
+        assert word.startswith(wanted[:-1]) if wanted.endswith("*") else word == wanted
+    assert not os.listdir("scratch")
+
+
+def test_a_log_that_another_machine_wrote_is_fetched():
+    """As in cluster mode: it is one of many in the user's folder, and is told by our setting."""
+    text = subprocess.check_output(["zstd", "-dc", EXAMPLE], text=True)
+    events = [json.loads(line) for line in text.splitlines()]
+    for event in events:
+        event.get("Spark Properties", {})["spark.flockprof.run"] = "TOKEN"
+        event.get("Executor Info", {})["Host"] = f"Worker-{event.get('Executor ID')}.example"
+    Path("log").write_text("".join(json.dumps(event, separators=",:") + "\n" for event in events))
+    body = "cp log logs/app-1; sed s/TOKEN/$FLOCKPROF_RUN/ log >logs/app-2; echo >logs/app-3"
+    options = shlex.split(
+        "--deploy-mode cluster -c spark.eventLog.enabled=true -c spark.eventLog.dir=logs"
+    )
+    errors = run_launcher(body, [*options, "app.py"]).stderr
+    assert query("job.db", "SELECT name FROM event_logs") == [("app-2",)]
+    assert report("job.db")["applications"] == report(EXAMPLE)["applications"]
+    assert "use --nodes Worker-" in errors
+    assert "was not captured from" in run_launcher("", [*options, "app.py"]).stderr
+
+
+def start_spark(major, submit):
+    Path("job.py").write_text(JOB)
+    Path("own.conf").write_text("spark.own.setting mine\nspark.ui.enabled false\n")
+    Path("wrapper").write_text(
+        f'exec "$SPARK_HOME/bin/spark-submit" --master "local[1]" --properties-file own.conf {submit}'
+    )
+    environment = spark_environment(major) | {"SPARK_SUBMIT_OPTS": "-XX:TieredStopAtLevel=1"}
+    pipes = {"stdout": subprocess.PIPE, "stderr": open("errors", "w")}  # noqa: SIM115
+    run = subprocess.Popen([PROGRAM, "run", "sh", "wrapper"], text=True, env=environment, **pipes)
+    assert "mine\n" in run.stdout, Path("errors").read_text()
+    return run
+
+
+def count_tasks():
+    return [app["tasks"] for app in report("job.db")["applications"]]
+
+
+@pytest.mark.heavy
+def test_real_spark_without_a_log_survives_kill_9():
+    run = start_spark(3, "job.py")
+    wait_until(lambda: count_tasks() == [3])
+    run.kill()
+    Path("go on").touch()
+    run.communicate()
+    assert count_tasks() == [3]
+    assert "Exception" not in Path("errors").read_text()
+    wait_until(lambda: not list(Path("scratch").glob("flockprof*")))
+
+
+@pytest.mark.heavy
+def test_real_spark_keeps_the_rolling_log_that_its_code_asks_for():
+    run = start_spark(4, f"job.py spark.eventLog.enabled=true spark.eventLog.dir={Path.cwd()}/logs")
+    Path("go on").touch()
+    run.communicate()
+    assert run.returncode == 0 and count_tasks() == [3]
+    assert report("job.db")["applications"] == report("logs")["applications"]
+    assert "flockprof: warning" not in Path("errors").read_text()
