@@ -229,9 +229,7 @@ void canvas_fill_polygon(struct canvas *canvas, const struct point *points, size
 void canvas_stroke(struct canvas *canvas, const struct point *points, size_t count, double width,
                    uint32_t colour)
 {
-    if (count == 1)
-        cairo_arc(canvas->cairo, points->x, points->y, width / 2, 0, 2 * M_PI);
-    trace(canvas, points, count == 1 ? 0 : count, colour);
+    trace(canvas, points, count, colour);
     cairo_set_line_width(canvas->cairo, width);
     cairo_stroke(canvas->cairo);
 }

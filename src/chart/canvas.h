@@ -45,7 +45,6 @@ void canvas_fill_rects(struct canvas *canvas, const struct rect *rects, size_t c
                        uint32_t colour);
 void canvas_fill_polygon(struct canvas *canvas, const struct point *points, size_t count,
                          uint32_t colour);
-/* A single point gives a dot. */
 void canvas_stroke(struct canvas *canvas, const struct point *points, size_t count, double width,
                    uint32_t colour);
 /* One line of any bytes, centred vertically on `at`. Returns its width. */

@@ -19,34 +19,43 @@ static double sum_below(const struct chart *chart, size_t series, size_t point)
     return sum;
 }
 
-/* `points` has room for twice the run. */
-static void draw_run(const struct plot *plot, size_t series, size_t first, size_t count,
-                     struct point *points)
+/* A value stands for the time that leads up to it, so a run starts one step before its first. */
+static double run_start(const struct chart *chart, size_t first)
+{
+    const double *x = chart->x_values;
+
+    if (first)
+        return x[first - 1];
+    return chart->point_count > 1 ? 2 * x[0] - x[1] : 0;
+}
+
+/* The points from `first` up to `end`. `outline` has room for twice as many, and two more. */
+static void draw_run(const struct plot *plot, size_t series, size_t first, size_t end,
+                     struct point *outline)
 {
     const struct chart *chart = plot->chart;
     bool stacked = chart->kind == CHART_AREAS;
+    size_t count = end - first + 1;
 
     for (size_t i = 0; i < count; i++) {
-        double x = plot_x(plot, chart->x_values[first + i]);
-        double base = stacked ? sum_below(chart, series, first + i) : 0;
+        size_t point = first + (i ? i - 1 : 0);
+        double x = plot_x(plot, i ? chart->x_values[point] : run_start(chart, first));
+        double base = stacked ? sum_below(chart, series, point) : 0;
 
-        points[i] =
-            (struct point){ x, plot_y(plot, base + value_or_zero(chart, series, first + i)) };
-        points[2 * count - 1 - i] = (struct point){ x, plot_y(plot, base) };
+        outline[i] = (struct point){ x, plot_y(plot, base + value_or_zero(chart, series, point)) };
+        outline[2 * count - 1 - i] = (struct point){ x, plot_y(plot, base) };
     }
-    if (!stacked)
-        canvas_stroke(plot->canvas, points, count, 1.1, palette_series(chart, series));
-    else if (count == 1)
-        canvas_stroke(plot->canvas, points, 2, 2, palette_series(chart, series));
+    if (stacked)
+        canvas_fill_polygon(plot->canvas, outline, 2 * count, palette_series(chart, series));
     else
-        canvas_fill_polygon(plot->canvas, points, 2 * count, palette_series(chart, series));
+        canvas_stroke(plot->canvas, outline, count, 1.1, palette_series(chart, series));
 }
 
 void plot_lines(struct plot *plot)
 {
     const struct chart *chart = plot->chart;
     struct arena arena = { 0 };
-    struct point *points = ARENA_ARRAY(&arena, struct point, 2 * chart->point_count);
+    struct point *outline = ARENA_ARRAY(&arena, struct point, 2 * chart->point_count + 2);
 
     plot_take_margins(plot, LEFT_AXIS_ROOM, RIGHT_ROOM, AXIS_ROOM);
     plot_bottom_axis(plot, &chart->x, chart->x_values[chart->point_count - 1]);
@@ -59,7 +68,7 @@ void plot_lines(struct plot *plot)
             for (end = first; end < chart->point_count && isfinite(values[end]);)
                 end++;
             if (end > first)
-                draw_run(plot, series, first, end - first, points);
+                draw_run(plot, series, first, end, outline);
         }
     }
     arena_release(&arena);

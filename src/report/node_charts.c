@@ -89,7 +89,7 @@ static void take_even_points(struct node_view *view, struct period all, size_t m
         interval_ns = MAX(interval_ns, view->nodes[i]->interval_ns);
     interval_ns = interval_ns ? interval_ns : NS_PER_SECOND;
 
-    int64_t samples_per_point = 1 + span_ns / interval_ns / (int64_t)max_points;
+    int64_t samples_per_point = 1 + (span_ns - 1) / interval_ns / (int64_t)max_points;
     int64_t step_ns = samples_per_point * interval_ns;
 
     for (int64_t start_ns = all.start_ns; start_ns < all.end_ns;) {

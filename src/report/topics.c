@@ -36,8 +36,8 @@ struct topic_list report_topics(struct arena *arena, const struct profile *profi
 {
     /* In the order of the pages. */
     static void (*const sources[])(struct topic_builder *) = {
-        add_spark_topics, add_cluster_topics, add_stack_topics,
-        add_mpi_topics,   add_craypat_topics, add_node_topics,
+        add_spark_topics, add_mpi_topics,     add_cluster_topics,
+        add_stack_topics, add_craypat_topics, add_node_topics,
     };
     struct topic_builder builder = { arena, profile, diagnosis, medium };
     struct topic_list kept = { 0 };
@@ -99,7 +99,7 @@ static struct str describe_nodes(struct arena *arena, const struct profile *prof
 
 static struct str choose_title(const struct profile *profile)
 {
-    if (profile->apps.count > 1)
+    if (profile_app_count(profile) > 1)
         return STR("Spark applications");
     if (profile->apps.count && profile->apps.items[0]->name.size)
         return profile->apps.items[0]->name;
@@ -118,9 +118,9 @@ struct overview report_overview(struct arena *arena, const struct profile *profi
 
     if (profile->command.size)
         *ARRAY_PUSH(arena, facts) = describe_run(arena, profile);
-    if (profile->apps.count > MAX_LISTED)
+    if (profile_app_count(profile) > MAX_LISTED)
         *ARRAY_PUSH(arena, facts) =
-            str_format(arena, "Read %s.", counted(arena, profile->apps.count, "event log"));
+            str_format(arena, "Read %s.", counted(arena, profile_app_count(profile), "event log"));
     for (size_t i = 0; profile->apps.count <= MAX_LISTED && i < profile->apps.count; i++)
         *ARRAY_PUSH(arena, facts) = describe_app(arena, profile->apps.items[i]);
     if (profile->nodes.count)

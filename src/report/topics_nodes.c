@@ -33,6 +33,27 @@ static void fill_trace(const struct node_view *view, const struct series *series
         values[point] = series_mean(series, view->points.items[point]);
 }
 
+/* The series that lies farthest from the average of all. */
+static struct str find_oddest(struct arena *arena, const struct chart *chart)
+{
+    double *distances = ARENA_ARRAY(arena, double, chart->series.count);
+    size_t oddest = 0;
+
+    for (size_t point = 0; point < chart->point_count; point++) {
+        double sum = 0, count = 0;
+
+        ARRAY_EACH(series, &chart->series) {
+            sum += fmax(series->values[point], 0);
+            count += !isnan(series->values[point]);
+        }
+        for (size_t i = 0; i < chart->series.count; i++)
+            distances[i] += fmax(fabs(chart->series.items[i].values[point] - sum / count), 0);
+    }
+    for (size_t i = 1; i < chart->series.count; i++)
+        oddest = distances[i] > distances[oddest] ? i : oddest;
+    return chart->series.items[oddest].name;
+}
+
 /* A few nodes are lines, and more are rows of a heat map, in which the odd one stands out. */
 static struct chart compare_nodes(const struct node_view *view, enum metric metric,
                                   const char *title)
@@ -50,6 +71,9 @@ static struct chart compare_nodes(const struct node_view *view, enum metric metr
     struct chart heat = { CHART_HEAT, chart.title, .x = chart.x, .y.end = (double)view->node_count,
                           .categories = ARENA_ARRAY(arena, struct str, view->node_count) };
 
+    /* Not every row has room for its name. */
+    heat.note = str_format(arena, "Least like the average: %s.",
+                           str_copy(arena, find_oddest(arena, &chart)).data);
     heat.heat =
         (struct chart_heat){ chart.point_count,
                              view->node_count,

@@ -3,7 +3,7 @@
 #include "report/topics.h"
 
 enum { HOT_METHOD_COUNT = 15, MAX_LANES = 28, HEAP_POINTS = 200, MAX_HEAPS = 6 };
-#define NARROWEST_FRAME 0.002 /* of the whole */
+#define NARROWEST_FRAME 0.005 /* of the whole */
 #define PASSED_ON                                                                                  \
     0.98 /* a frame that gives one callee this much of its weight only leads there                 \
           */
@@ -103,7 +103,8 @@ static struct chart chart_flames(struct topic_builder *builder, const struct sta
     struct arena scratch = { 0 };
     struct flame_node *nodes = weigh_stacks(&scratch, stacks, filter);
     struct chart chart = {
-        CHART_SPANS, STR("Flame graph"),
+        CHART_SPANS,
+        filter->tasks_only ? STR("Flame graph of Spark's tasks alone") : STR("Flame graph"),
         STR("Callers stand above their callees. Frames that only pass the work on are left out."),
         axis
     };
@@ -211,6 +212,8 @@ void add_stack_topics(struct topic_builder *builder)
                                                str_of(kind_names[kind].sheet) });
 
         topic_add_chart(builder, topic, chart_hot_methods(builder, &filter, axis));
+        topic_add_chart(builder, topic, chart_flames(builder, &filter, axis));
+        filter.tasks_only = true;
         topic_add_chart(builder, topic, chart_flames(builder, &filter, axis));
     }
     if (stacks)

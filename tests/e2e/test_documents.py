@@ -238,3 +238,10 @@ def test_libreoffice_opens_the_workbook_and_draws_its_charts(mixed, tmp_path):
     text = " ".join(pdf_pages(tmp_path))
     assert all(words in text for words in ("CPU utilization", "JVM count", "Data (MiB/s)", HOSTILE))
     assert "#NAME" not in text and "Err:" not in text
+
+
+def test_the_heat_map_of_many_nodes_names_the_odd_one(tmp_path):
+    for index in range(8):
+        write_node(tmp_path / "pat", f"n{index}", 10 if index == 5 else 70 + index, range(4))
+    flockprof("report", tmp_path / "pat", "-o", tmp_path / "out.pdf")
+    assert "CPU by node Least like the average: n5." in " ".join(pdf_pages(tmp_path))
