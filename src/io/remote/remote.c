@@ -90,10 +90,13 @@ static struct source *open_url(const char *path, struct error *err)
 static struct str uri(struct arena *arena, const char *path)
 {
     struct url url = url_split(str_of(path));
-    bool has_query = str_starts_with(url.scheme, "http"); /* that of a signed link is a secret */
 
     url.user = STR_NULL;
-    return url_with_rest(arena, url, has_query ? url_path(url) : url.rest);
+    if (str_starts_with(url.scheme, "http"))
+        url.rest = url_path(url); /* the query of a signed link is a secret */
+    if (str_contains(url.rest, HISTORY_API))
+        url.rest = str_before(url.rest, "!/"); /* the zip holds one log, so it is that log */
+    return url_with_rest(arena, url, url.rest);
 }
 
 const struct filesystem remote_filesystem = { owns, stat_url, list, open_url, uri };

@@ -4,6 +4,8 @@
 #include "io/location.h"
 #include "io/remote/url.h"
 
+#define HISTORY_API "/api/v1/applications"
+
 /*
  * The calls are those of io/location.h. `scratch` is released when the call returns, so whatever
  * is given back may live there: the caller copies it. `stat` gets a file with its path and name.

@@ -1,14 +1,12 @@
 /*
- * http and https. A History Server is a folder of applications, and the address of any page of an
- * application stands for the zip of its logs. Every other URL is a file.
+ * http and https. A History Server is a folder with a zip for each attempt of each application, and
+ * the address of any page of an application stands for its logs. Every other URL is a file.
  */
 #include "io/json.h"
 #include "io/path.h"
 #include "io/remote/exchange.h"
 #include "io/remote/http.h"
 #include "io/remote/service.h"
-
-#define API_ROOT "/api/v1/applications"
 
 /* What a URL would mean on a History Server. */
 struct history_page {
@@ -25,8 +23,8 @@ static bool owns(struct url url)
 static struct history_page history_page_of(struct url url)
 {
     struct str path = url_path(url);
-    struct history_page page = { .is_api = str_contains(path, API_ROOT) };
-    const char *mark = page.is_api ? API_ROOT : "/history/";
+    struct history_page page = { .is_api = str_contains(path, HISTORY_API) };
+    const char *mark = page.is_api ? HISTORY_API : "/history/";
     struct str rest = str_after(path, mark);
     int64_t number;
 
@@ -44,7 +42,7 @@ static struct history_page history_page_of(struct url url)
 static struct str api_url(struct arena *arena, struct url url, struct history_page page)
 {
     return url_with_rest(arena, url,
-                         str_format(arena, "%.*s" API_ROOT "%s%.*s", STR_ARG(page.root),
+                         str_format(arena, "%.*s" HISTORY_API "%s%.*s", STR_ARG(page.root),
                                     page.application.size ? "/" : "", STR_ARG(page.application)));
 }
 
@@ -92,14 +90,17 @@ static bool stat_history(struct arena *arena, struct url url, struct history_pag
         fetch_json(arena, str_format(arena, "%s%s", api_url(arena, url, page).data, query).data,
                    parser, &root, err);
 
-    if (ok && page.application.size) {
+    if (ok) {
         struct json_cursor attempts = json_elements(json_get(root, "attempts"));
+        bool has_one_log = json_next_element(&attempts, &newest) &&
+                           (page.attempt.size || !json_str(json_get(newest, "attemptId")).data);
 
-        json_next_element(&attempts, &newest);
-        *location = describe(arena, url, page, newest);
-    } else if (ok) {
-        location->path = api_url(arena, url, page);
-        location->is_folder = true;
+        if (has_one_log) {
+            *location = describe(arena, url, page, newest);
+        } else {
+            location->path = api_url(arena, url, page);
+            location->is_folder = true;
+        }
     }
     json_parser_free(parser);
     return ok;
@@ -144,23 +145,34 @@ static bool stat_url(struct arena *scratch, struct url url, struct location *loc
     return true;
 }
 
+static void add_attempts(struct arena *arena, struct url url, struct json application,
+                         struct location_list *entries)
+{
+    struct history_page page = {
+        .root = history_page_of(url).root,
+        .application = str_of(url_encode(arena, json_str(json_get(application, "id")))),
+    };
+    struct json attempt;
+
+    JSON_EACH(attempt, json_get(application, "attempts")) {
+        page.attempt = str_of(url_encode(arena, json_str(json_get(attempt, "attemptId"))));
+        *ARRAY_PUSH(arena, entries) = describe(arena, url, page, attempt);
+    }
+}
+
 static bool list(struct arena *scratch, struct url url, struct location_list *entries,
                  struct error *err)
 {
-    struct history_page page = { .root = history_page_of(url).root };
     struct json_parser *parser = json_parser_new();
-    struct json applications = { 0 };
+    struct json root = { 0 };
     struct json application;
-    struct json attempt;
-    bool ok = fetch_json(scratch, api_url(scratch, url, page).data, parser, &applications, err);
+    bool ok =
+        fetch_json(scratch, api_url(scratch, url, history_page_of(url)).data, parser, &root, err);
 
-    JSON_EACH(application, applications) {
-        page.application = str_of(url_encode(scratch, json_str(json_get(application, "id"))));
-        JSON_EACH(attempt, json_get(application, "attempts")) {
-            page.attempt = str_of(url_encode(scratch, json_str(json_get(attempt, "attemptId"))));
-            *ARRAY_PUSH(scratch, entries) = describe(scratch, url, page, attempt);
-        }
-    }
+    if (json_is_object(root))
+        add_attempts(scratch, url, root, entries);
+    JSON_EACH(application, root)
+        add_attempts(scratch, url, application, entries);
     json_parser_free(parser);
     return ok;
 }
