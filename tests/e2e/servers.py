@@ -1,13 +1,16 @@
 """Real servers on loopback, for as long as a `with` block lasts."""
 
 import contextlib
+import http.server
 import json
 import os
 import signal
 import socket
 import subprocess
 import tempfile
+import threading
 import time
+import types
 import urllib.request
 
 START_SECONDS = 240
@@ -59,3 +62,53 @@ def history_server(environment, folder, application_count):
         env=environment | {"SPARK_HISTORY_OPTS": f"{options} -XX:TieredStopAtLevel=1"},
     ):
         yield url
+
+
+@contextlib.contextmanager
+def private_network():
+    """Gives the words that run a command in a network which has only its loopback."""
+    hold = ["unshare", "-rn", "sh", "-c", "ip link set lo up && echo up && exec cat"]
+    with subprocess.Popen(hold, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        assert holder.stdout.readline(), "cannot make a network namespace"
+        yield ["nsenter", "--preserve-credentials", "-U", "-n", "-t", str(holder.pid)]
+
+
+class Request(http.server.BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def answer(self, status=200, body=b"", headers=None, cut_after=None):
+        """With `cut_after`, the connection breaks after that many bytes of the body."""
+        body = body.encode() if isinstance(body, str) else body
+        self.send_response(status)
+        for name, value in ({"Content-Length": len(body)} | (headers or {})).items():
+            self.send_header(name, value)
+        self.end_headers()
+        if self.command != "HEAD":
+            self.wfile.write(body[:cut_after])
+        self.close_connection = cut_after is not None and cut_after < len(body)
+
+    def serve(self):
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        self.server.seen.append(types.SimpleNamespace(**vars(self)))
+        self.server.script(self)
+
+    do_GET = do_HEAD = do_POST = do_PUT = serve
+
+    def log_message(self, *_):
+        pass
+
+
+@contextlib.contextmanager
+def scripted(script, tls=None):
+    """A server whose answers `script(request)` gives. It has a `url`, and the requests `seen`."""
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Request) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.script, server.seen = script, []
+        server.handle_error = lambda *_: None  # clients hang up as they please
+        server.url = f"http{'s' if tls else ''}://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=[0.005]).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()

@@ -1,0 +1,266 @@
+"""Servers that misbehave on cue, and where credentials may go. Every server here is scripted."""
+
+import base64
+import json
+import ssl
+import subprocess
+import time
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from remote_logs import ZSTD_LOG, failure, figures, local_figures, run
+from servers import free_port, scripted
+
+LOG = ZSTD_LOG.read_bytes()
+THIRD = len(LOG) // 3
+KEYS = {"AWS_ACCESS_KEY_ID": "id", "AWS_SECRET_ACCESS_KEY": "key", "AWS_SESSION_TOKEN": "session"}
+
+
+def serve_log(request):
+    request.answer(200, LOG)
+
+
+def reads_whole(url, **variables):
+    return figures(url, **variables) == local_figures(ZSTD_LOG)
+
+
+def bucket_options(server):
+    return {"AWS_ENDPOINT_URL": server.url, "FLOCKPROF_GCS_ENDPOINT": server.url}
+
+
+def gets(server):
+    return [request for request in server.seen if request.command == "GET"]
+
+
+def serve_range(request, tag='"1"', cut_after=THIRD):
+    start = int(request.headers.get("Range", "bytes=0-")[6:-1])
+    headers = {"ETag": tag, "Content-Range": f"bytes {start}-{len(LOG) - 1}/{len(LOG)}"}
+    request.answer(206 if start else 200, LOG[start:], headers, cut_after)
+
+
+def test_a_busy_server_is_asked_again_later():
+    times = []
+
+    def script(request):
+        times.append(time.monotonic())
+        if len(times) > 3:
+            return serve_log(request)
+        request.answer([503, 500, 429][len(times) - 1], headers={"Retry-After": len(times) // 3})
+
+    with scripted(script) as server:
+        assert reads_whole(f"{server.url}/log")
+    assert times[1] - times[0] >= 0.05 and times[2] - times[1] >= 0.1 and times[3] - times[2] >= 1
+
+
+@pytest.mark.parametrize("status, tries", [(503, 3), (404, 1), (403, 1)])
+def test_only_passing_faults_are_retried(status, tries):
+    with scripted(lambda request: request.answer(status)) as server:
+        assert str(status) in failure(f"{server.url}/log", FLOCKPROF_HTTP_RETRIES=2)
+    assert len(server.seen) == tries
+
+
+def test_a_broken_download_resumes_however_often_it_breaks():
+    with scripted(serve_range) as server:
+        assert reads_whole("s3://b/log", FLOCKPROF_HTTP_RETRIES=1, **bucket_options(server))
+    ranges = [request.headers["Range"] for request in gets(server) if request.headers["Range"]]
+    assert ranges == [f"bytes={start}-" for start in range(THIRD, len(LOG), THIRD)]
+
+
+def test_a_server_without_ranges_starts_again():
+    def script(request):
+        request.answer(200, LOG, cut_after=None if "Range" in request.headers else THIRD)
+
+    with scripted(script) as server:
+        assert reads_whole(f"{server.url}/log")
+
+
+def test_a_stalled_download_resumes():
+    def script(request):
+        serve_range(request, cut_after=None if "Range" in request.headers else 0x2000)
+        if request.command == "GET" and request.close_connection:
+            request.rfile.read(1)  # until the client gives up
+
+    with scripted(script) as server:
+        assert reads_whole("s3://b/log", FLOCKPROF_HTTP_TIMEOUT=1, **bucket_options(server))
+
+
+def test_two_versions_are_never_joined():
+    def script(request):
+        serve_range(request, tag='"2"' if "Range" in request.headers else '"1"')
+
+    with scripted(script) as server:
+        result = run("report", "s3://b/log", status=None, **bucket_options(server))
+    assert "changed while it was being read" in result.stdout + result.stderr
+
+
+def test_webhdfs_resumes_at_an_offset_and_passes_a_dead_namenode(tmp_path):
+    def datanode(request):
+        offset = int(parse_qs(urlsplit(request.path).query).get("offset", [0])[0])
+        request.answer(200, LOG[offset:], cut_after=THIRD * 2)
+
+    def namenode(request):
+        if "op=OPEN" in request.path:
+            return request.answer(307, headers={"Location": data.url + request.path})
+        request.answer(200, json.dumps({"FileStatus": {"type": "FILE", "length": len(LOG)}}))
+
+    with scripted(datanode) as data, scripted(namenode) as names:
+        site = {
+            "dfs.ha.namenodes.prod": "a, b",
+            "dfs.namenode.http-address.prod.a": f"127.0.0.1:{free_port()}",
+            "dfs.namenode.http-address.prod.b": urlsplit(names.url).netloc,
+        }
+        rows = [f"<property><name>{k}</name><value>{v}</value></property>" for k, v in site.items()]
+        (tmp_path / "hdfs-site.xml").write_text(f"<configuration>{''.join(rows)}</configuration>")
+        assert reads_whole("hdfs://prod/a log", HADOOP_CONF_DIR=tmp_path, HADOOP_USER_NAME="ann")
+    assert data.seen[-1].path == f"/webhdfs/v1/a%20log?op=OPEN&user.name=ann&offset={THIRD * 2}"
+
+
+@pytest.mark.parametrize("kind", ["s3", "gs", "password", "netrc"])
+def test_credentials_follow_a_redirect_only_within_their_origin(kind, tmp_path):
+    def script(request):
+        target = f"{other.url}/log" if request.path == "/moved" else "/moved"
+        request.answer(307, headers={"Location": target})
+
+    (tmp_path / ".netrc").write_text("default login ann password word\n" if kind == "netrc" else "")
+    with scripted(serve_log) as other, scripted(script) as origin:
+        url = {"password": origin.url.replace("//", "//ann:word@"), "netrc": origin.url}.get(kind)
+        options = bucket_options(origin) | KEYS | {"GOOGLE_OAUTH_ACCESS_TOKEN": "token"}
+        assert reads_whole(f"{url or f'{kind}://b'}/log", HOME=tmp_path, **options)
+    assert all("Authorization" in request.headers for request in origin.seen)
+    assert {name for request in other.seen for name in request.headers} == {
+        *("Host", "User-Agent", "Accept")
+    }
+
+
+@pytest.mark.parametrize(
+    "target, words", [("/again", "redirects more"), (ZSTD_LOG.as_uri(), "http")]
+)
+def test_redirects_lead_neither_in_circles_nor_to_files(target, words):
+    with scripted(lambda request: request.answer(302, headers={"Location": target})) as server:
+        assert words in failure(f"{server.url}/log").rpartition("/log")[2]
+
+
+@pytest.mark.parametrize("status", [200, 403])
+def test_secrets_in_a_url_reach_no_output(status, tmp_path):
+    with scripted(lambda request: request.answer(status, LOG)) as server:
+        url = server.url.replace("//", "//ann:hidden1@") + "/log?Signature=hidden2"
+        results = [
+            run("spark", "--csv", "-o", tmp_path, url, status=None),
+            run("report", url, status=None),
+            run("report", "--json", url, status=None),
+        ]
+    assert server.seen[0].path == "/log?Signature=hidden2"
+    texts = [path.read_text() for path in tmp_path.rglob("*") if path.is_file()]
+    assert texts and "hidden" not in "".join(texts + [r.stdout + r.stderr for r in results])
+
+
+def test_a_bucket_in_another_region_is_signed_for_that_region():
+    def script(request):
+        if "/eu-north-1/s3/" in request.headers["Authorization"]:
+            return serve_log(request)
+        request.answer(301, headers={"x-amz-bucket-region": "eu-north-1"})
+
+    with scripted(script) as server:
+        assert reads_whole("s3://b/log", **bucket_options(server), **KEYS)
+    assert sum("/us-east-1/" in request.headers["Authorization"] for request in server.seen) == 1
+    assert server.seen[-1].headers["x-amz-security-token"] == "session"
+
+
+def metadata(request):
+    if request.command == "PUT":
+        return request.answer(200, "pass")
+    if request.headers["Metadata-Flavor"] == "Google":
+        return request.answer(200, '{"access_token": "of-the-machine"}')
+    keys = {"AccessKeyId": "of-the-machine", "SecretAccessKey": "key", "Token": "session"}
+    status = 200 if request.headers["X-aws-ec2-metadata-token"] == "pass" else 401
+    request.answer(status, json.dumps(keys) if request.path.endswith("/role") else "role\n")
+
+
+@pytest.mark.parametrize("scheme", ["s3", "gs"])
+def test_the_metadata_address_is_asked_only_when_allowed(scheme):
+    with scripted(metadata) as machine, scripted(serve_log) as store:
+        options = bucket_options(store) | {
+            "AWS_EC2_METADATA_SERVICE_ENDPOINT": machine.url,
+            "GCE_METADATA_HOST": urlsplit(machine.url).netloc,
+        }
+        assert reads_whole(f"{scheme}://b/log", **options)
+        assert not machine.seen and "Authorization" not in store.seen[-1].headers
+        assert reads_whole(f"{scheme}://b/log", FLOCKPROF_CLOUD_METADATA=1, **options)
+        assert "of-the-machine" in store.seen[-1].headers["Authorization"]
+
+
+def test_aws_profiles(tmp_path):
+    (tmp_path / "config").write_text(
+        "[profile sso]\nsso_role_name = reader\n[profile tool]\n"
+        """credential_process = echo '{"AccessKeyId": "from-tool", "SecretAccessKey": "key"}'"""
+    )
+    with scripted(serve_log) as store:
+        options = bucket_options(store) | {"AWS_CONFIG_FILE": tmp_path / "config"}
+        assert "export-credentials" in failure("s3://b/log", AWS_PROFILE="sso", **options)
+        assert "typo is in neither" in failure("s3://b/log", AWS_PROFILE="typo", **options)
+        assert not store.seen
+        assert reads_whole("s3://b/log", AWS_PROFILE="tool", **options)
+    assert "Credential=from-tool/" in store.seen[-1].headers["Authorization"]
+
+
+@pytest.fixture(scope="module")
+def certificate(tmp_path_factory):
+    """A folder with an RSA key.pem, and a cert.pem for loopback."""
+    folder = tmp_path_factory.mktemp("certificate")
+    make = """openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem
+        -subj /CN=test -addext subjectAltName=IP:127.0.0.1"""
+    subprocess.run(make.split(), cwd=folder, check=True, capture_output=True)
+    return folder
+
+
+def google_login(tmp_path, credentials):
+    """Reads a log with the credentials, and gives the form that the token's server got."""
+    with (
+        scripted(lambda request: request.answer(200, '{"access_token": "granted"}')) as tokens,
+        scripted(serve_log) as store,
+    ):
+        file = tmp_path / "credentials.json"
+        file.write_text(json.dumps(credentials | {"token_uri": tokens.url}))
+        assert reads_whole("gs://b/l", GOOGLE_APPLICATION_CREDENTIALS=file, **bucket_options(store))
+    assert {request.headers["Authorization"] for request in store.seen} == {"Bearer granted"}
+    (request,) = tokens.seen
+    return {name: value for name, (value,) in parse_qs(request.body).items()}
+
+
+def test_a_google_user_logs_in(tmp_path):
+    secrets = {"client_id": "id", "client_secret": "a&b", "refresh_token": "1//x+y"}
+    form = google_login(tmp_path, {"type": "authorized_user"} | secrets)
+    assert form == {"grant_type": "refresh_token"} | secrets
+
+
+def test_a_google_service_account_signs_its_claim(tmp_path, certificate):
+    key = certificate / "key.pem"
+    account = {
+        "type": "service_account",
+        "client_email": "etl@test",
+        "private_key": key.read_text(),
+    }
+    signed, _, signature = google_login(tmp_path, account)["assertion"].rpartition(".")
+    expected = subprocess.check_output(["openssl", "sha256", "-sign", key], input=signed.encode())
+    assert signature == base64.urlsafe_b64encode(expected).decode().rstrip("=")
+    assert json.loads(base64.urlsafe_b64decode(signed.split(".")[1] + "=="))["iss"] == "etl@test"
+
+
+def test_certificates_are_checked(certificate):
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate / "cert.pem", certificate / "key.pem")
+    with scripted(serve_log, tls) as server:
+        assert "CURL_CA_BUNDLE" in failure(f"{server.url}/log")
+        assert reads_whole(f"{server.url}/log", CURL_CA_BUNDLE=certificate / "cert.pem")
+
+
+def test_an_endless_listing_is_refused():
+    page = "<IsTruncated>true</IsTruncated><NextContinuationToken>a</NextContinuationToken>"
+    with scripted(
+        lambda r: r.answer(200, f"<ListBucketResult>{page}</ListBucketResult>")
+    ) as server:
+        assert "cannot go on" in failure("s3://b", **bucket_options(server))
+
+
+def test_an_unknown_scheme_names_the_known_ones():
+    assert "webhdfs" in failure("dbfs://cluster-logs")
