@@ -30,16 +30,16 @@ PIECE_BYTES = 8 << 20
 
 # Options of `flockprof spark`, by the step that they belong to. None marks a flag.
 LIST_OPTIONS = {
-    "-f --filter-criteria": "N-newest|N-oldest",
+    "-f --filter-criteria": "N-newest",
     "-m --match-event-logs": "TEXT",
-    "-s --start-app-time": "TIME",
     "--no-recursion": None,
 }
-PART_OPTIONS = {"--platform": "NAME"}
+PART_OPTIONS = {"-s --start-app-time": "AGE", "--platform": "NAME"}
 MERGE_OPTIONS = {
     "-o --output-directory": "DIR",
     "--csv": None,
     "-n --num-output-rows": "N",
+    "--platform": "NAME",
     "--strict": None,
 }
 
@@ -96,6 +96,11 @@ def pack_program(program: str, preload: str, bundle: Path) -> None:
                 archive.add(path, f"{'glibc' if GLIBC_FILE.match(name) else 'lib'}/{name}")
 
 
+def with_carried_glibc(folder: str) -> list[str]:
+    libraries = f"{folder}/lib:{folder}/glibc"
+    return [f"{folder}/glibc/loader", "--library-path", libraries, f"{folder}/flockprof"]
+
+
 def unpack_program(bundle: str, folder: str, preload: str) -> tuple[list[str], dict[str, str]]:
     """Gives the words and the environment that start the program on this executor."""
     with tarfile.open(bundle) as archive:
@@ -106,8 +111,7 @@ def unpack_program(bundle: str, folder: str, preload: str) -> tuple[list[str], d
     try:
         subprocess.run([*command, "--version"], env=probe, capture_output=True, check=True)
     except (subprocess.CalledProcessError, FileNotFoundError):
-        libraries = f"{folder}/lib:{folder}/glibc"
-        command = [f"{folder}/glibc/loader", "--library-path", libraries, *command]
+        command = with_carried_glibc(folder)
     return command, environment
 
 
