@@ -102,6 +102,10 @@ public class Work {
                 new TaskRunner().run();
                 nap(); // idle, and still named after the task
                 break;
+            case "wait":
+                System.out.println("ready");
+                while (System.in.read() >= 0) continue;
+                break;
             case "serve": serve("worker"); break;
             case "serve-task": serve("Executor task launch worker for task 1.0 in stage 4.0 (TID 8)"); break;
             default: throw new IllegalArgumentException(arguments[0]);

@@ -1,0 +1,231 @@
+"""The JVM agent, loaded by hand or attached, against workloads whose profiles are known."""
+
+import contextlib
+import os
+import re
+import resource
+import socket
+import sqlite3
+import subprocess
+
+import pytest
+from harness import flockprof
+from jvms import (
+    AS_NOBODY,
+    JDKS,
+    assert_split,
+    assert_split_is_found,
+    by_innermost,
+    folded,
+    java,
+    needs_root,
+    port_of,
+    public_program,
+    report,
+    run_java,
+    serving,
+    wait_for,
+)
+
+pytestmark = pytest.mark.heavy
+PARALLEL = ["-XX:+UseParallelGC"]
+ANY_JDK = [None, *(pytest.param(jdk, marks=pytest.mark.slow) for jdk in JDKS)]
+
+
+def samples_in(folder):
+    jvms = report(folder).get("jvms", []) if any(f.stat().st_size for f in folder.iterdir()) else []
+    return sum(jvm["samples"] for jvm in jvms)
+
+
+@pytest.mark.parametrize("jdk", ANY_JDK)
+def test_known_split_of_methods_and_of_stages(tmp_path, jdk):
+    command = java(
+        "Work",
+        "stages",
+        2100,
+        options=f"sampling,interval=4ms,dir={tmp_path}",
+        jdk=jdk,
+        flags=PARALLEL,
+    )
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    assert subprocess.run(command, capture_output=True, text=True, check=True).stderr == ""
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+
+    assert_split_is_found(tmp_path)
+    assert_split([folded(tmp_path, "--stage", stage).total() for stage in range(3)])
+    result = report(tmp_path)
+    rows = {row["method"]: row["self_ns"] for row in result["hot_methods"]}
+    used_seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    assert sum(rows.values()) / 1e9 == pytest.approx(used_seconds, rel=0.05)
+    assert rows["[JIT compiler]"] > 0
+    assert [(jvm["walker"], jvm["state"], jvm["dropped"]) for jvm in result["jvms"]] == [
+        ("async", "ended", 0)
+    ]
+
+
+def test_fallback_is_labelled_as_biased(tmp_path):
+    run_java("Work", "split", 150000, options=f"sampling,walker=safepoint,dir={tmp_path}")
+    assert sum(n for stack, n in folded(tmp_path).items() if "Work.split" in stack) > 5
+    assert "Biased" in flockprof("report", tmp_path).stdout
+
+
+@pytest.mark.parametrize("jdk", ANY_JDK)
+def test_allocations_monitors_wall_clock_and_collections(tmp_path, jdk):
+    options = f"alloc=256k,monitors,wall=10ms,dir={tmp_path}"
+    ran = run_java("Work", "events", 400, options=options, jdk=jdk, flags=["-Xmx32m"])
+    result = report(tmp_path)
+
+    if jdk == 8:
+        assert "JDK 11" in ran.stderr
+    else:
+        site = result["allocation_sites"][0]
+        assert (site["class_name"], site["method"]) == ("long[]", "Work.allocate")
+        assert site["self_bytes"] == pytest.approx(400 << 20, rel=0.12)
+    [wait] = [row for row in result["contended_monitors"] if row["class_name"] == "Work$Gate"]
+    assert wait["method"] == "Work.queue" and wait["self_ns"] >= 4 * 50e6
+    # The thread naps twice under the task's name, and only once inside the task.
+    naps = {s: n for s, n in folded(tmp_path, "--kind", "wall").items() if "Work.nap" in s}
+    in_stage = folded(tmp_path, "--kind", "wall", "--stage", 5)
+    assert sum(naps.values()) >= 0.7e9 and in_stage.total() >= 0.35e9
+    assert all("Work$TaskRunner.run" in stack for stack in in_stage)
+    [jvm] = result["jvms"]
+    assert (
+        jvm["gc_pauses"] >= 400 // 32
+        and 0 < jvm["peak_heap_bytes"] <= jvm["max_heap_bytes"] <= 32 << 20
+    )
+
+
+def test_methods_of_unloaded_classes_keep_their_names(tmp_path):
+    ran = run_java(
+        "Churn", 1.5, options=f"sampling,interval=1ms,dir={tmp_path}", flags=["-Xcheck:jni"]
+    )
+    assert re.fullmatch(r"unloaded [1-9]\d+\n", ran.stdout)
+    stacks = folded(tmp_path)
+    assert by_innermost(stacks)["Churn$Generated.applyAsLong"] > 0
+    assert not any("[unnamed method]" in stack for stack in stacks)
+
+
+def test_killed_jvm_keeps_its_profile(tmp_path):
+    with serving(java("Work", "serve", options=f"sampling,port=off,dir={tmp_path}")) as jvm:
+        wait_for(lambda: samples_in(tmp_path))
+        jvm.kill()
+        jvm.wait()
+    assert by_innermost(folded(tmp_path))["Work.seventy"] > 0
+    assert "killed or still running" in flockprof("report", tmp_path).stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "warning"),
+    [
+        ("sampling,bogus,interval=0,port=99999,=,tracing", "`bogus` is unknown; `interval` takes"),
+        ("sampling,disablestacktelemetry,exceptions=disable,delay=10000", "is not needed"),
+        ("sampling,dir=/proc/none", "cannot write /proc/none/flockprof-jvm-"),
+        ("sampling,collector=flockprof-test-absent", "`flockprof run` is not on this node"),
+        ("sampling,port=0,listen=all", "needs `tokenfile=`"),
+        ("dir=" + "x" * 5000, "too long"),
+    ],
+    ids=lambda value: value[:24],
+)
+def test_trouble_gives_one_warning_and_the_jvm_runs_on(options, warning):
+    result = run_java("Work", "split", 10, options=options)
+    assert result.stdout == "done\n"
+    assert result.stderr.count("\n") == 1 and warning in result.stderr
+
+
+def test_disk_that_fills_up(tmp_path):
+    command = java(
+        "Work", "serve", options=f"sampling,port=off,dir={tmp_path}", flags=["-XX:-UsePerfData"]
+    )
+    with serving(["prlimit", "--fsize=300", *command]) as jvm:
+        assert "any further" in jvm.stderr.readline()
+    assert (jvm.output, jvm.errors) == ("done\n", "")
+
+
+def test_collector_that_vanishes():
+    name = f"flockprof-test-{os.getpid()}"
+    with socket.socket(socket.AF_UNIX) as collector:
+        collector.bind(f"\0{name}")
+        collector.listen()
+        with serving(java("Work", "serve", options=f"sampling,port=off,collector={name}")) as jvm:
+            with collector.accept()[0] as connection:
+                assert b"flockprof" in connection.recv(100)
+            assert "takes no more samples" in jvm.stderr.readline()
+    assert (jvm.output, jvm.errors) == ("done\n", "")
+
+
+def test_run_samples_plain_java_and_joins_an_agent_named_by_hand(tmp_path):
+    command = java("Work", "split", 100000, options=f"port=off,dir={tmp_path}/own")
+    script = 'java -version 2>&1 | head -n 1; "$@"'
+    ran = flockprof(
+        "run", "--jvm", "-o", tmp_path / "job.db", "--", "sh", "-c", script, "sh", *command
+    )
+    assert re.fullmatch(r'\w+ version ".*\ndone\n', ran.stdout)
+    assert by_innermost(folded(tmp_path / "job.db"))["Work.seventy"] > 0
+    assert folded(tmp_path / "job.db") == folded(tmp_path / "own")
+
+
+def test_run_says_when_no_jvm_reported(tmp_path):
+    assert "no JVM reported" in flockprof("run", "--jvm", "-o", tmp_path / "a.db", "true").stderr
+    refused = flockprof(
+        "run", "--jvm-options", "walls", "-o", tmp_path / "b.db", "echo", "ran", status=2
+    )
+    assert "`walls` is unknown" in refused.stderr and not refused.stdout
+
+
+@pytest.mark.parametrize("jdk", ANY_JDK)
+def test_attach_finds_the_running_task(tmp_path, jdk):
+    with serving(java("Work", "serve-task", jdk=jdk)) as jvm:
+        flockprof("attach", "--jvm-options", "port=0,interval=4ms", jvm.pid)
+        port_of(jvm)
+        flockprof("attach", "--dir", tmp_path, jvm.pid)
+        wait_for(lambda: samples_in(tmp_path) > 20)
+    assert (
+        sum(n for stack, n in folded(tmp_path, "--stage", 4).items() if "Work.split" in stack) > 10
+    )
+    assert len(report(tmp_path)["jvms"]) == 1
+
+
+def test_attach_leaves_alone_what_it_cannot_serve():
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as other:
+        assert "not a JVM" in flockprof("attach", other.pid, status=1).stderr
+    assert other.returncode == 0
+    assert "no such process" in flockprof("attach", other.pid, status=1).stderr
+    with serving(java("Work", "wait", flags=["-XX:+DisableAttachMechanism"])) as jvm:
+        assert "DisableAttachMechanism" in flockprof("attach", jvm.pid, status=1).stderr
+    assert jvm.output == "done\n"
+
+
+@needs_root
+def test_root_attaches_to_another_users_jvm():
+    program = public_program()
+    with serving([*AS_NOBODY, *java("Work", "wait")], cwd="/") as jvm:
+        subprocess.run([program, "attach", "--jvm-options", "port=0", str(jvm.pid)], check=True)
+        assert port_of(jvm)
+    assert jvm.output == "done\n"
+
+
+def task_walks_in(recording):
+    """The stacks that were taken of the workload's own threads; those of idle ones prove little."""
+    with contextlib.closing(sqlite3.connect(recording)) as database:
+        query = "SELECT sum(count) FROM jvm_sample WHERE kind < 2 AND task IS NOT NULL"
+        return database.execute(query).fetchone()[0]
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(1800)
+@pytest.mark.parametrize("jdk", JDKS)
+def test_soak(tmp_path, jdk):
+    """A fifth of a million walks on each JDK, among unloading classes and short threads."""
+    collectors = ["Parallel", "G1", "Serial" if jdk < 17 else "Z"]
+    walks = 0
+    for turn in range(1000):
+        flags = [f"-XX:+Use{collectors[turn % 3]}GC", "-Xmx256m"]
+        options = ["--jvm-options", "interval=1ms,wall=400us,monitors,alloc"]
+        command = java("Churn", 10, jdk=jdk, flags=flags)
+        ran = flockprof("run", "-fo", "soak.db", *options, "--", *command, cwd=tmp_path)
+        assert re.fullmatch(r"unloaded [1-9]\d*\n", ran.stdout)
+        walks += task_walks_in(tmp_path / "soak.db")
+        if walks >= 200_000 and turn >= 2:
+            break
+    print(f"JDK {jdk}: {walks} walks in {turn + 1} runs")
+    assert walks >= 200_000

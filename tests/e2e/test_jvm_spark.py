@@ -1,0 +1,203 @@
+"""`run --jvm` and the agent by hand, on real Spark: local, standalone and on YARN."""
+
+import contextlib
+import functools
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+from harness import flockprof, provide, spark_environment
+from jvms import (
+    AS_NOBODY,
+    SOURCES,
+    agent,
+    assert_split,
+    by_innermost,
+    compiled,
+    folded,
+    needs_root,
+    public_folder,
+    report,
+    run_java,
+)
+from servers import free_port, get_json, running
+
+pytestmark = pytest.mark.heavy
+QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+SETTINGS = [
+    "--conf=spark.ui.enabled=false",
+    f"--conf=spark.executor.extraJavaOptions=-Down.option=kept {QUICK_START}",
+    f"--driver-java-options={QUICK_START}",
+]
+
+
+@functools.cache
+def job():
+    classes = compiled("spark", f"{provide('spark3')}/home/jars/*")
+    return ["--class", "Stages", shutil.make_archive(public_folder() / "stages", "zip", classes)]
+
+
+def assert_stages_separate(*inputs):
+    for stage, hot, cold in (0, "alpha", "beta"), (1, "beta", "alpha"):
+        found = by_innermost(folded(*inputs, "--stage", stage))
+        assert found.most_common(1)[0][0] == f"Stages.{hot}"
+        assert found[f"Stages.{cold}"] == 0
+        assert found[f"Stages.{hot}"] == by_innermost(folded(*inputs))[f"Stages.{hot}"]
+
+
+@contextlib.contextmanager
+def standalone(environment, worker_prefix=()):
+    """Gives the URL of a master that has one worker."""
+    port, web_port = free_port(), free_port()
+    url, work = f"spark://127.0.0.1:{port}", public_folder() / f"work-{port}"
+    work.mkdir()
+    work.chmod(0o777)
+    environment = environment | {
+        "SPARK_DAEMON_JAVA_OPTS": QUICK_START,
+        "SPARK_LOCAL_DIRS": str(work),
+    }
+    master = ["spark-class", "org.apache.spark.deploy.master.Master", "--host", "127.0.0.1"]
+    master += ["--port", str(port), "--webui-port", str(web_port)]
+    worker = [*worker_prefix, "spark-class", "org.apache.spark.deploy.worker.Worker", url]
+    worker += ["--cores", "2", "--memory", "2g", "--work-dir", work, "--webui-port", "0"]
+    status = functools.partial(get_json, f"http://127.0.0.1:{web_port}/json/")
+    with (
+        running(master, status, env=environment, cwd=work),
+        running(worker, lambda: status()["aliveworkers"], env=environment, cwd=work),
+    ):
+        yield url
+
+
+def run_job(environment, recording, *options):
+    command = ["spark-submit", *SETTINGS, *options, *job()]
+    return flockprof(
+        "run", "--jvm", "-o", recording, "--", *command, env=environment, cwd=recording.parent
+    )
+
+
+def executors_of(recording):
+    return sorted(jvm["executor"] for jvm in report(recording)["jvms"])
+
+
+def test_standalone_cluster_on_spark_3(tmp_path):
+    environment = spark_environment(3)
+    with standalone(environment) as url:
+        ran = run_job(environment, tmp_path / "job.db", "--master", url)
+    assert ran.stdout == "own.option=[kept, kept]\n"
+    assert executors_of(tmp_path / "job.db") == ["0", "driver"]
+    assert "did not report" not in ran.stderr
+    assert "Stage 1 (collect at Stages.java" in ran.stderr
+    assert_stages_separate(tmp_path / "job.db")
+
+
+def test_agent_by_hand_with_the_event_log_on_spark_4(tmp_path):
+    (tmp_path / "logs").mkdir()
+    options = f"{QUICK_START} -agentpath:{agent()}=sampling,port=off,dir={tmp_path}/stacks"
+    command = ["spark-submit", "--master=local[2]", *SETTINGS, f"--driver-java-options={options}"]
+    command += ["--conf=spark.eventLog.enabled=true", f"--conf=spark.eventLog.dir={tmp_path}/logs"]
+    subprocess.run([*command, *job()], env=spark_environment(4), cwd=tmp_path, check=True)
+    inputs = tmp_path / "stacks", tmp_path / "logs"
+    assert_stages_separate(*inputs)
+    result = report(*inputs)
+    assert {row["app_id"] for row in result["stage_methods"]} == {result["applications"][0]["id"]}
+
+
+def test_stages_come_from_the_event_log_before_spark_3_1(tmp_path):
+    """The workload names its thread as those releases do; the log is made to match it."""
+    tasks = 900
+    run_java(
+        "Work", "tasks", tasks, options=f"sampling,port=off,interval=2ms,dir={tmp_path}/stacks"
+    )
+    events = [{"Event": "SparkListenerLogStart", "Spark Version": "2.4.8"}]
+    events += [{"Event": "SparkListenerApplicationStart", "App ID": "app-1", "Timestamp": 1}]
+    for task in range(tasks):
+        info = {
+            "Task ID": task,
+            "Index": task,
+            "Executor ID": "driver",
+            "Launch Time": 1,
+            "Finish Time": 2,
+        }
+        events += [
+            {
+                "Event": "SparkListenerTaskEnd",
+                "Stage ID": task % 3,
+                "Stage Attempt ID": 0,
+                "Task End Reason": {"Reason": "Success"},
+                "Task Info": info,
+            }
+        ]
+    (tmp_path / "log").write_text("".join(json.dumps(event) + "\n" for event in events))
+
+    assert "give the event log too" in flockprof("report", tmp_path / "stacks").stderr
+    inputs = tmp_path / "stacks", tmp_path / "log"
+    assert_split([folded(*inputs, "--stage", stage).total() for stage in range(3)])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("major", [3, 4])
+def test_python_workers_and_their_writer_thread(tmp_path, major):
+    command = ["spark-submit", "--master=local[1]", *SETTINGS, SOURCES / "spark" / "workers.py"]
+    flockprof("run", "--jvm", "--", *command, env=spark_environment(major), cwd=tmp_path)
+    recording = tmp_path / "job.db"
+    assert 150 <= by_innermost(folded(recording, "--stage", 0))["[Python workers]"] <= 350
+
+    def hashing(*options):
+        stacks = folded(recording, *options)
+        return sum(n for stack, n in stacks.items() if any("SHA5" in frame for frame in stack))
+
+    assert hashing("--stage", 1) == hashing() > 10
+
+
+@pytest.mark.slow
+@needs_root
+def test_executors_of_another_user_on_spark_4(tmp_path):
+    environment = spark_environment(4)
+    if subprocess.call([*AS_NOBODY, "test", "-r", environment["SPARK_HOME"] + "/bin"]):
+        pytest.skip("other users cannot read this Spark")
+    with standalone(environment, AS_NOBODY) as url:
+        run_job(environment, tmp_path / "job.db", "--master", url)
+    assert_stages_separate(tmp_path / "job.db")
+
+
+@pytest.mark.slow
+@needs_root
+def test_executors_on_a_node_without_the_agent_start_and_are_named(tmp_path):
+    """The worker cannot see the placed files, like one on a node that --nodes leaves out."""
+    environment = spark_environment(3)
+    job()
+    shelf = tmp_path / "shelf"
+    shelf.mkdir()
+    hidden = ["unshare", "-m", "sh", "-c", f'mount -t tmpfs none {shelf} && exec "$@"', "sh"]
+    with standalone(environment, hidden) as url:
+        command = ["spark-submit", *SETTINGS, "--master", url, *job()]
+        ran = flockprof(
+            "run", "--jvm", "--node-dir", shelf, "--", *command, env=environment, cwd=tmp_path
+        )
+    assert ran.stdout == "own.option=[kept, kept]\n"
+    assert "1 of 1 executor of app-" in ran.stderr and "0 on 127.0.0.1" in ran.stderr
+
+
+@pytest.fixture(scope="module")
+def yarn(tmp_path_factory):
+    """The environment of a client of a real YARN."""
+    folder, jars = tmp_path_factory.mktemp("yarn"), f"{provide('hadoop')}/jars/*"
+    home = provide("jdk8") / "home"
+    command = [home / "bin" / "java", "-cp", f"{compiled('yarn', jars)}:{jars}", "Yarn"]
+    environment = os.environ | {"JAVA_HOME": str(home)}
+    with running(command, (folder / "yarn-site.xml").exists, cwd=folder, env=environment):
+        yield spark_environment(3) | {"HADOOP_CONF_DIR": str(folder), "JAVA_HOME": str(home)}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("mode", ["client", "cluster"])
+def test_yarn(tmp_path, yarn, mode):
+    options = ["--master=yarn", f"--deploy-mode={mode}", "--num-executors=1"]
+    options += [f"--conf=spark.yarn.jars=local:{yarn['SPARK_HOME']}/jars/*"]
+    options += [f"--conf=spark.yarn.stagingDir={tmp_path}"]
+    run_job(yarn, tmp_path / "job.db", *options)
+    executors = {jvm["executor"] for jvm in report(tmp_path / "job.db")["jvms"]}
+    assert {"1", "driver"} <= executors
+    assert_stages_separate(tmp_path / "job.db")
