@@ -1,0 +1,107 @@
+"""Folded stacks in, and folded stacks and pprof out."""
+
+import gzip
+import re
+import shutil
+import subprocess
+
+import pytest
+from harness import FIXTURES, flockprof
+from jvms import folded, report
+
+TEXT = "main;parse;read 30\nmain;parse 10\nmain;walk;walk;walk 60\n"
+STACKS = {("main", "parse", "read"): 30, ("main", "parse"): 10, ("main", "walk", "walk", "walk"): 60}
+# What the agent wrote during `Work stages 900` of tests/jvm, on JDK 17.
+STREAM = FIXTURES / "jvm" / "stages.stream"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content):
+        path = tmp_path / "stacks.txt"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
+
+
+def test_self_and_total_count_recursion_once(saved):
+    rows = report(saved(TEXT))["hot_methods"]
+    assert [(r["method"], r["self_samples"], r["total_percent"]) for r in rows] == [
+        ("walk", 60, 60), ("read", 30, 30), ("parse", 10, 40),
+    ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        TEXT.replace("\n", "\r\n"),
+        TEXT.replace("\n", "\r"),
+        "\ufeff# from a profiler\n\n" + TEXT.replace(" ", "\t").rstrip(),
+        TEXT.encode("utf-16"),
+        gzip.compress(TEXT.encode()),
+        TEXT.replace("60", "25.0") + "main;walk;walk;walk   35  \n",
+    ],
+    ids=["crlf", "cr", "bom-tabs-comment", "utf-16", "gzip", "fractions-repeats"],
+)
+def test_folded_files_as_people_save_them(saved, content):
+    assert folded(saved(content)) == STACKS
+
+
+def test_other_profilers_names(saved):
+    text = "java/lang/Thread.run_[j];a/B.c_[i];std::vector<int, x>::at;sys_read_[k] 3\n"
+    text += "<module> (a/b.py:3);run (a/b.py:9) 2\n"
+    assert folded(saved(text)) == {
+        ("java.lang.Thread.run", "a.B.c", "std::vector<int, x>::at", "sys_read_[k]"): 3,
+        ("<module> (a/b.py:3)", "run (a/b.py:9)"): 2,
+    }
+
+
+def test_first_stack_longer_than_the_head_that_is_inspected(saved):
+    frames = tuple(f"org.example.Deep.level{number}" for number in range(2000))
+    assert folded(saved(";".join(frames) + " 7\n")) == {frames: 7}
+
+
+def test_bad_lines_are_counted_and_the_rest_is_read(saved):
+    result = flockprof("export", "--format", "folded", saved(TEXT + "main;cut\nmain;x -4\n"))
+    assert "skipped 2 lines" in result.stderr and "line 4" in result.stderr
+    assert sorted(result.stdout.splitlines()) == sorted(TEXT.splitlines())
+
+
+def test_folded_beside_the_agents_samples_keeps_its_counts(saved):
+    assert folded(STREAM, saved(TEXT)) == folded(STREAM) + folded(saved(TEXT))
+
+
+def test_agents_file_cut_anywhere_gives_what_came_before(saved):
+    whole, total = STREAM.read_bytes(), folded(STREAM).total()
+    totals = []
+    for size in range(100, len(whole), len(whole) // 12):
+        exported = flockprof("export", "--format", "folded", saved(whole[:size]), status=None)
+        assert exported.returncode == 0 or "no cpu samples" in exported.stderr
+        totals.append(sum(int(line.split()[-1]) for line in exported.stdout.splitlines()))
+    assert totals == sorted(totals) and 0 < totals[-1] <= total
+
+
+def test_empty_selections_say_what_there_is():
+    def complaint(*options):
+        return flockprof("export", STREAM, "--format", "folded", *options, status=1).stderr
+
+    assert "the busiest stages are 0, 1, 2" in complaint("--stage", 9)
+    assert "--jvm-options alloc" in complaint("--kind", "allocation")
+
+
+@pytest.mark.heavy
+@pytest.mark.skipif(not shutil.which("go"), reason="go tool pprof is not installed")
+def test_go_tool_pprof_agrees_with_the_report(tmp_path):
+    def flat_ms(path, *options):
+        command = ["go", "tool", "pprof", "-top", "-unit=ms", "-nodefraction=0", *options, path]
+        top = subprocess.check_output(command, text=True, stderr=subprocess.STDOUT)
+        return {name: float(ms) for ms, name in re.findall(r"^ +([\d.]+)ms .*%  (Work\.\w+)$", top, re.M)}
+
+    flockprof("export", STREAM, "-o", tmp_path / "all.pprof")
+    flockprof("export", STREAM, "--stage", 1, "-o", tmp_path / "one.pprof")
+    rows = report(STREAM)["hot_methods"]
+    expected = {r["method"]: r["self_ns"] / 1e6 for r in rows if r["method"].startswith("Work.")}
+    assert flat_ms(tmp_path / "all.pprof") == expected
+    assert flat_ms(tmp_path / "all.pprof", "-tagfocus=stage=^1$") == flat_ms(tmp_path / "one.pprof")
+    assert flat_ms(tmp_path / "one.pprof")["Work.seventy"] > 0
