@@ -54,7 +54,7 @@ static void draw_methods(struct screen *screen, struct arena *arena, const struc
         view->recent_only ? str_format(arena, ", last %d s", VIEW_RECENT_SECONDS).data : "",
         stack_weight_text(arena, stacks, view->kind, stacks_total_weight(stacks, &filter)).data);
     if (methods.row_count)
-        screen_table(screen, methods, max_rows);
+        screen_table(screen, shorten_methods(arena, methods, screen->width), max_rows);
     else
         screen_paragraph(screen, 2, "No samples.");
 }

@@ -4,6 +4,7 @@
 #include "report/sections.h"
 #include "report/stack_tables.h"
 #include "spark/app.h"
+#include "stacks/java_names.h"
 #include "table/columns.h"
 
 enum {
@@ -12,6 +13,7 @@ enum {
     SHOWN_SITES = 6,
     SHOWN_STAGES = 8,
     SHOWN_STAGE_METHODS = 4,
+    SHARE_WIDTH = 8,
     LISTED_METHODS = 200,
     LISTED_STAGE_METHODS = 10,
 };
@@ -87,8 +89,9 @@ static void show_stages(struct screen *screen, struct arena *arena, const struct
             struct human share = human_percent(100.0 * (double)methods->items[j].self /
                                                (double)MAX(methods->weight, 1));
 
-            buf_printf(&screen->text, "%9s  ", share.text);
-            utf8_add_printable(&screen->text, methods->items[j].frame->function);
+            buf_printf(&screen->text, "%*s  ", SHARE_WIDTH, share.text);
+            utf8_add_printable(&screen->text, java_shorten(arena, methods->items[j].frame->function,
+                                                           screen->width - SHARE_WIDTH - 2));
             buf_add_char(&screen->text, '\n');
         }
     }
@@ -117,7 +120,7 @@ static void show_kind(struct screen *screen, struct arena *arena, const struct s
     screen_heading(
         screen, "%s%s (%s in all)", table.schema->title, filter.tasks_only ? ", in tasks" : "",
         stack_weight_text(arena, stacks, kind, stacks_total_weight(stacks, &filter)).data);
-    screen_table(screen, table, table.row_count);
+    screen_table(screen, shorten_methods(arena, table, screen->width), table.row_count);
 }
 
 static void explain_python(struct screen *screen, const struct stacks *stacks)

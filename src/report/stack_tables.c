@@ -1,6 +1,7 @@
 #include "report/stack_tables.h"
 
 #include "base/units.h"
+#include "stacks/java_names.h"
 
 enum sample_kind stacks_default_kind(const struct stacks *stacks)
 {
@@ -169,4 +170,19 @@ struct table stage_method_table(struct arena *arena, const struct stacks *stacks
         }
     }
     return method_table(arena, stacks, filter->kind, true, rows);
+}
+
+struct table shorten_methods(struct arena *arena, struct table methods, size_t screen_width)
+{
+    enum { FIGURES_WIDTH = 28, LEAST_WIDTH = 40 };
+    struct method_row *rows = arena_copy(arena, methods.rows, methods.row_count * sizeof(*rows));
+    size_t width = MAX(screen_width, FIGURES_WIDTH + LEAST_WIDTH) - FIGURES_WIDTH;
+
+    for (struct method_row *row = rows; row < rows + methods.row_count; row++) {
+        row->method =
+            java_shorten(arena, row->method, row->class_name.data ? width * 2 / 3 : width);
+        row->class_name = java_shorten(arena, row->class_name, width / 3);
+    }
+    methods.rows = rows;
+    return methods;
 }

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "base/utf8.h"
+
 static const char *primitive_name(struct str signature)
 {
     static const char *const names[] = {
@@ -49,4 +51,27 @@ struct str java_package(struct str class_name)
     size_t dot = str_find_last(class_name, '.');
 
     return str_head(class_name, dot == STR_NOT_FOUND ? 0 : dot);
+}
+
+static bool starts_with_package(struct str name)
+{
+    return str_contains(str_after(name, "."), ".") && islower((unsigned char)name.data[0]);
+}
+
+struct str java_shorten(struct arena *arena, struct str name, size_t width)
+{
+    struct buf start = { 0 };
+
+    for (; start.size + name.size > width && starts_with_package(name); name = str_after(name, "."))
+        buf_printf(&start, "%c.", name.data[0]);
+    /* The method's own name comes last, and says the most. */
+    if (start.size && start.size + name.size > width) {
+        start.size = 0;
+        if (name.size > width)
+            buf_add_text(&start, "...");
+        while (name.size && start.size + name.size > width)
+            utf8_take(&name);
+    }
+    buf_add(&start, name);
+    return buf_finish(&start, arena);
 }

@@ -8,5 +8,7 @@
  * one JVM's lambdas from another's are left out, so that frames match across executors and runs.
  */
 void java_add_class_name(struct buf *out, struct str signature);
+/* Cuts packages to their initials, from the left, until the name fits: `o.a.spark.Foo.bar`. */
+struct str java_shorten(struct arena *arena, struct str name, size_t width);
 /* Of a class name with dots; empty for none. */
 struct str java_package(struct str class_name);

@@ -8,7 +8,6 @@ import pty
 import re
 import socket
 import subprocess
-import sys
 import urllib.error
 import urllib.request
 
@@ -16,7 +15,17 @@ import pytest
 from cluster import Cluster, why_not
 from harness import AGENTS, PROGRAM, flockprof
 from jvms import (
-    AS_NOBODY, by_innermost, compiled, folded, java, needs_root, port_of, public_program, report, serving, wait_for,
+    AS_NOBODY,
+    by_innermost,
+    compiled,
+    folded,
+    java,
+    needs_root,
+    port_of,
+    public_program,
+    report,
+    serving,
+    wait_for,
 )
 
 TOKEN = "correct-horse-battery-staple"
@@ -59,7 +68,9 @@ def test_start_stop_and_save(tmp_path):
     assert "not sampling" in shown
     assert by_innermost(folded(tmp_path / "a.db"))["Work.seventy"] > 0
     # A later client gets the history, to which nothing was added.
-    assert report(tmp_path / "b.db")["jvms"][0]["samples"] == pytest.approx(report(tmp_path / "a.db")["jvms"][0]["samples"], abs=1)
+    assert report(tmp_path / "b.db")["jvms"][0]["samples"] == pytest.approx(
+        report(tmp_path / "a.db")["jvms"][0]["samples"], abs=1
+    )
 
 
 def test_terminal_view_and_its_keys(port, tmp_path):
@@ -96,7 +107,7 @@ def test_page_needs_its_secret_and_its_data_grows(port):
             assert "Work.seventy" in data["names"] and data["stages"] == [4]
             return sum(data["nodes"][2::3])
 
-        assert b"flameGraph" in opener.open(address).read()
+        assert b"web/pages/live.js" in opener.open(address).read()
         first = weight()
         wait_for(lambda: weight() > first > 0)
 
@@ -106,7 +117,9 @@ def test_page_needs_its_secret_and_its_data_grows(port):
 def test_another_user_gets_nothing_without_the_token(port):
     def as_nobody(*arguments, token=None):
         command = [*AS_NOBODY, public_program(), "live", *arguments, f"127.0.0.1:{port}"]
-        environment = os.environ | {"TMPDIR": "/tmp"} | ({"FLOCKPROF_TOKEN": token} if token else {})
+        environment = (
+            os.environ | {"TMPDIR": "/tmp"} | ({"FLOCKPROF_TOKEN": token} if token else {})
+        )
         return subprocess.run(command, capture_output=True, text=True, env=environment, cwd="/")
 
     unlisted, wrong = as_nobody(), as_nobody("--direct", "--stop", token=TOKEN[:-1] + "x")
@@ -133,8 +146,18 @@ def test_eleven_jvms_on_a_node_are_found_through_ssh():
     # The nodes have a /tmp of their own.
     with Cluster(2) as cluster, contextlib.ExitStack() as jvms:
         classes = subprocess.check_output(["tar", "-c", "-C", compiled(), "."])
-        subprocess.run(cluster.command("tar", "-x", "-C", "/tmp", node="node1"), input=classes, check=True)
-        command = ["java", f"-agentpath:{AGENTS}/libflockprof-jvm.so=sampling", "-Xint", "-cp", "/tmp", "Work", "wait"]
+        subprocess.run(
+            cluster.command("tar", "-x", "-C", "/tmp", node="node1"), input=classes, check=True
+        )
+        command = [
+            "java",
+            f"-agentpath:{AGENTS}/libflockprof-jvm.so=sampling",
+            "-Xint",
+            "-cp",
+            "/tmp",
+            "Work",
+            "wait",
+        ]
         for _ in range(11):
             jvms.enter_context(serving(cluster.command(*command, node="node1")))
         listening = functools.partial(cluster.sh, "ss -Hltn src 127.0.0.1", "node1")
@@ -145,9 +168,9 @@ def test_eleven_jvms_on_a_node_are_found_through_ssh():
             words = cluster.command(PROGRAM, "live", *nodes)
             return subprocess.run(words, capture_output=True, text=True, stdin=subprocess.DEVNULL)
 
-        everything = watch("node1", "node2", "node2:9", "op@node1")
+        everything = watch("node1", "node2", "node2:9")
         assert len(re.findall(r"Work +node1 +\d+ +sampling", everything.stdout)) == 11
         assert "Connection refused" in everything.stderr
-        assert "11 JVMs of other users" in everything.stderr
+        assert "11 JVMs of other users" in watch("op@node1").stderr
         assert watch("node1:10003").stdout.count(" sampling ") == 1
         wait_for(lambda: not cluster.sh("ss -Htn state established", "node1"))

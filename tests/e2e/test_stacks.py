@@ -10,7 +10,11 @@ from harness import FIXTURES, flockprof
 from jvms import folded, report
 
 TEXT = "main;parse;read 30\nmain;parse 10\nmain;walk;walk;walk 60\n"
-STACKS = {("main", "parse", "read"): 30, ("main", "parse"): 10, ("main", "walk", "walk", "walk"): 60}
+STACKS = {
+    ("main", "parse", "read"): 30,
+    ("main", "parse"): 10,
+    ("main", "walk", "walk", "walk"): 60,
+}
 # What the agent wrote during `Work stages 900` of tests/jvm, on JDK 17.
 STREAM = FIXTURES / "jvm" / "stages.stream"
 
@@ -28,7 +32,9 @@ def saved(tmp_path):
 def test_self_and_total_count_recursion_once(saved):
     rows = report(saved(TEXT))["hot_methods"]
     assert [(r["method"], r["self_samples"], r["total_percent"]) for r in rows] == [
-        ("walk", 60, 60), ("read", 30, 30), ("parse", 10, 40),
+        ("walk", 60, 60),
+        ("read", 30, 30),
+        ("parse", 10, 40),
     ]
 
 
@@ -90,13 +96,24 @@ def test_empty_selections_say_what_there_is():
     assert "--jvm-options alloc" in complaint("--kind", "allocation")
 
 
-@pytest.mark.heavy
+def test_pprof_is_gzipped_and_holds_one_stage(tmp_path):
+    flockprof("export", STREAM, "--stage", 1, "-o", tmp_path / "one.pprof")
+    message = gzip.decompress((tmp_path / "one.pprof").read_bytes())
+    # Field 6 of pprof's Profile is its table of strings.
+    assert b"\x32\x0cWork.seventy" in message and b"\x32\x011" in message
+    assert b"\x32\x012" not in message and b"[JIT compiler]" not in message
+
+
+@pytest.mark.slow  # go compiles the tool on first use
 @pytest.mark.skipif(not shutil.which("go"), reason="go tool pprof is not installed")
 def test_go_tool_pprof_agrees_with_the_report(tmp_path):
     def flat_ms(path, *options):
         command = ["go", "tool", "pprof", "-top", "-unit=ms", "-nodefraction=0", *options, path]
         top = subprocess.check_output(command, text=True, stderr=subprocess.STDOUT)
-        return {name: float(ms) for ms, name in re.findall(r"^ +([\d.]+)ms .*%  (Work\.\w+)$", top, re.M)}
+        return {
+            name: float(ms)
+            for ms, name in re.findall(r"^ +([\d.]+)ms .*%  (Work\.\w+)$", top, re.M)
+        }
 
     flockprof("export", STREAM, "-o", tmp_path / "all.pprof")
     flockprof("export", STREAM, "--stage", 1, "-o", tmp_path / "one.pprof")

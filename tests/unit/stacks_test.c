@@ -105,6 +105,20 @@ static void class_signatures(void **state)
     }
 }
 
+static void long_names_lose_their_packages_first(void **state)
+{
+    struct arena arena = { 0 };
+    struct str name = STR("org.apache.spark.Executor.launch");
+
+    (void)state;
+    assert_str(java_shorten(&arena, name, 32), "org.apache.spark.Executor.launch");
+    assert_str(java_shorten(&arena, name, 25), "o.a.spark.Executor.launch");
+    assert_str(java_shorten(&arena, name, 15), "Executor.launch");
+    assert_str(java_shorten(&arena, name, 11), "...r.launch");
+    assert_str(java_shorten(&arena, STR("std::sort.cold"), 5), "std::sort.cold");
+    arena_release(&arena);
+}
+
 static void thread_names(void **state)
 {
     static const struct {
@@ -115,7 +129,8 @@ static void thread_names(void **state)
         { TASK_THREAD " for task 0.0 in stage 0.0 (TID 0)", 0, 0 },
         { TASK_THREAD " for task 42", WIRE_NULL, 42 },
         { TASK_THREAD " for task 1.0 in stage 99999999999.0 (TID 5)", WIRE_NULL, 5 },
-        { TASK_THREAD " for task 1.0 in stage 2.0 (TID 99999999999999999999999)", WIRE_NULL, WIRE_NULL },
+        { TASK_THREAD " for task 1.0 in stage 2.0 (TID 99999999999999999999999)", WIRE_NULL,
+          WIRE_NULL },
         { TASK_THREAD "-0", WIRE_NULL, WIRE_NULL },
         { "dispatcher for task 3", WIRE_NULL, WIRE_NULL },
     };
@@ -137,7 +152,8 @@ static void agent_options(void **state)
     char warning[JVM_OPTION_BYTES];
 
     (void)state;
-    jvm_options_parse(&options, ",wall,interval=500us, listen=all:7000-7005,alloc=2M,dir=/a b", warning);
+    jvm_options_parse(&options, ",wall,interval=500us, listen=all:7000-7005,alloc=2M,dir=/a b",
+                      warning);
     assert_string_equal(warning, "");
     assert_true(options.sampling && options.save);
     assert_int_equal(options.interval_ns, 500000);
@@ -146,7 +162,8 @@ static void agent_options(void **state)
     assert_string_equal(options.address, "0.0.0.0");
     assert_string_equal(options.dir, "/a b");
 
-    jvm_options_parse(&options, "interval=-1,interval=99999999999s,port=9-3,listen=x,monitors", warning);
+    jvm_options_parse(&options, "interval=-1,interval=99999999999s,port=9-3,listen=x,monitors",
+                      warning);
     assert_non_null(strstr(warning, "`listen` takes"));
     assert_true(options.monitors);
     assert_int_equal(options.interval_ns, 500000);
@@ -203,6 +220,7 @@ int main(void)
         cmocka_unit_test(limits_keep_the_totals),
         cmocka_unit_test(time_ranges_take_the_buckets_that_they_touch),
         cmocka_unit_test(class_signatures),
+        cmocka_unit_test(long_names_lose_their_packages_first),
         cmocka_unit_test(thread_names),
         cmocka_unit_test(agent_options),
         cmocka_unit_test(nonsense_from_an_agent_leaves_the_model_sound),
