@@ -40,7 +40,10 @@ struct event *ring_reserve(size_t method_count, size_t text_bytes)
 
 void ring_commit(struct event *event)
 {
-    atomic_fetch_or_explicit(&event->size_words, COMMITTED, memory_order_release);
+    uint32_t size_words = atomic_load_explicit(&event->size_words, memory_order_relaxed);
+
+    /* A locked instruction would wait for the event's cold cache lines. */
+    atomic_store_explicit(&event->size_words, size_words | COMMITTED, memory_order_release);
 }
 
 bool ring_drain(void (*take)(JNIEnv *jni, const struct event *event), JNIEnv *jni)
