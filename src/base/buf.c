@@ -18,19 +18,18 @@ void buf_add_repeated(struct buf *buf, char byte, size_t count)
 
 void buf_add_int(struct buf *buf, int64_t value)
 {
-    enum { MAX_BYTES = 24 };
-    char digits[2 * MAX_BYTES] = { 0 }, *first = digits + MAX_BYTES;
+    enum { MAX_BYTES = 20 };
     uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    char *first = buf_reserve(buf, MAX_BYTES), *end = first + (value < 0) + 1;
 
+    for (uint64_t limit = 10; rest >= limit; limit *= 10)
+        end++;
+    buf->size += (size_t)(end - first);
+    *first = '-';
     do {
-        *--first = (char)('0' + rest % 10);
+        *--end = (char)('0' + rest % 10);
         rest /= 10;
     } while (rest);
-    if (value < 0)
-        *--first = '-';
-    /* A copy of fixed size needs no call. */
-    memcpy(buf_reserve(buf, MAX_BYTES), first, MAX_BYTES);
-    buf->size += (size_t)(digits + MAX_BYTES - first);
 }
 
 /* Most figures are whole or were rounded to a few decimals, and printf is slow. */

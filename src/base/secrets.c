@@ -4,33 +4,58 @@
 
 #include "base/buf.h"
 
+enum { MAX_NAME_BYTES = 256 };
+
+/* Only the letters and digits, in lower case, so that `accessKey` and `ACCESS_KEY` are one. */
+static struct str plain_name(struct str name, char *storage)
+{
+    size_t size = 0;
+
+    name = str_skip(name, name.size - MIN(name.size, MAX_NAME_BYTES));
+    for (size_t i = 0; i < name.size; i++) {
+        storage[size] = (char)(name.data[i] | 0x20);
+        size += (unsigned)(storage[size] - 'a') < 26 || (unsigned)(name.data[i] - '0') < 10;
+    }
+    return (struct str){ storage, size };
+}
+
 static bool is_secret_name(struct str name)
 {
-    static const char *const anywhere[] = {
-        "secret",      "password",       "passwd",          "passphrase",  "access.key",
-        "accesskey",   "access_key",     "access-key",      "account.key", "accountkey",
-        "account_key", "private.key",    "privatekey",      "private_key", "private-key",
-        "api.key",     "apikey",         "api_key",         "api-key",     "encryption.key",
-        "azure.sas.",  "authorization:", "x-amz-signature",
+    static const char *const keys[] = {
+        "accesskey", "accountkey", "privatekey", "apikey", "encryptionkey", "sessionkey",
     };
-    static const char *const at_end[] = { "token", "credential", "credentials", "pwd", "cookie" };
+    static const char *const endings[] = {
+        "token",     "credential",    "credentials",      "cookie",
+        "signature", "authorization", "connectionstring",
+    };
+    char storage[MAX_NAME_BYTES];
+    struct str plain = plain_name(name, storage);
 
-    for (size_t i = 0; i < COUNT_OF(anywhere); i++)
-        if (str_contains_any_case(name, anywhere[i]))
+    if (str_contains(plain, "secret") || str_contains(plain, "passw") ||
+        str_contains(plain, "passphrase") || str_contains(name, "azure.sas.") ||
+        str_is(name, "sig"))
+        return true;
+    for (size_t i = 0; i < COUNT_OF(keys) && str_contains(plain, "key"); i++)
+        if (str_contains(plain, keys[i]))
             return true;
-    for (size_t i = 0; i < COUNT_OF(at_end); i++)
-        if (name.size >= strlen(at_end[i]) &&
-            str_is_any_case(str_skip(name, name.size - strlen(at_end[i])), at_end[i]))
-            return !str_ends_with(name, "PWD") || str_ends_with(name, "_PWD");
-    return str_is(name, "sig");
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (str_ends_with(plain, endings[i]))
+            return true;
+    /* PWD and OLDPWD are folders. */
+    return str_ends_with(plain, "pwd") && !str_is(name, "PWD") && !str_ends_with(name, ".PWD") &&
+           !str_ends_with(name, "OLDPWD");
+}
+
+static bool is_name_character(char byte)
+{
+    return isalnum((unsigned char)byte) || byte == '.' || byte == '_' || byte == '-';
 }
 
 static struct str name_before(struct str text, size_t end)
 {
     size_t start = end;
 
-    while (start && (isalnum((unsigned char)text.data[start - 1]) ||
-                     (text.data[start - 1] && strchr("._-", text.data[start - 1]))))
+    while (start && is_name_character(text.data[start - 1]))
         start--;
     return str_skip(str_head(text, end), start);
 }
@@ -62,23 +87,41 @@ static struct str url_password(struct str rest)
     return at == STR_NOT_FOUND ? STR_NULL : str_after(str_head(rest, at), ":");
 }
 
+/* The value of `--name value`, where `rest` follows the dashes. */
+static struct str flag_secret(struct str rest)
+{
+    size_t length = 0;
+
+    while (length < rest.size && is_name_character(rest.data[length]))
+        length++;
+
+    struct str value = str_skip(rest, length);
+
+    if (!str_strip_prefix(&value, " ") || str_starts_with(value, "-") ||
+        !is_secret_name(str_head(rest, length)))
+        return STR_NULL;
+    return str_head(value, value_length(value));
+}
+
 /* The secret that the byte at `position` introduces, if any. */
 static struct str secret_after(struct str text, size_t position)
 {
     struct str rest = str_skip(text, position + 1);
-    char byte = text.data[position];
 
-    if (byte == ':' && str_strip_prefix(&rest, "//"))
-        return url_password(rest);
-    if (byte != '=' && byte != ' ')
-        return STR_NULL;
-
-    struct str name = name_before(text, position);
-    bool is_flag = str_starts_with(name, "--") && !str_starts_with(rest, "-");
-
-    if (name.size < 3 || (byte == ' ' && !is_flag) || !is_secret_name(name))
-        return STR_NULL;
-    return str_head(rest, value_length(rest));
+    switch (text.data[position]) {
+    case '/':
+        return position && text.data[position - 1] == ':' && str_strip_prefix(&rest, "/")
+                   ? url_password(rest)
+                   : STR_NULL;
+    case '-':
+        return (!position || text.data[position - 1] == ' ') && str_strip_prefix(&rest, "-")
+                   ? flag_secret(rest)
+                   : STR_NULL;
+    default:
+        return name_before(text, position).size >= 3 && is_secret_name(name_before(text, position))
+                   ? str_head(rest, value_length(rest))
+                   : STR_NULL;
+    }
 }
 
 struct str secrets_hide(struct arena *arena, struct str text)
@@ -87,7 +130,10 @@ struct str secrets_hide(struct arena *arena, struct str text)
     size_t copied = 0;
 
     for (size_t i = 0; i < text.size; i++) {
-        struct str secret = secret_after(text, i);
+        bool may_introduce =
+            text.data[i] == '=' || (i + 1 < text.size && text.data[i] == text.data[i + 1] &&
+                                    (text.data[i] == '/' || text.data[i] == '-'));
+        struct str secret = may_introduce ? secret_after(text, i) : STR_NULL;
 
         if (!secret.size)
             continue;

@@ -31,9 +31,25 @@ bool str_is_one_of(struct str text, const char *const *choices)
 
 size_t str_find(struct str text, struct str needle)
 {
-    const char *found = text.data ? memmem(text.data, text.size, needle.data, needle.size) : NULL;
+    /* memmem's set-up costs more than the whole search in a name or a line. */
+    enum { TRIES_BEFORE_MEMMEM = 8 };
+    const char *at = text.data;
 
-    return found ? (size_t)(found - text.data) : STR_NOT_FOUND;
+    if (!text.data || needle.size > text.size)
+        return STR_NOT_FOUND;
+
+    const char *end = text.data + text.size;
+
+    for (int tries = 0; needle.size && tries < TRIES_BEFORE_MEMMEM; tries++, at++) {
+        if (!(at = memchr(at, needle.data[0], (size_t)(end - at) - needle.size + 1)))
+            return STR_NOT_FOUND;
+        if (at[needle.size - 1] == needle.data[needle.size - 1] &&
+            !memcmp(at, needle.data, needle.size))
+            return (size_t)(at - text.data);
+    }
+    if (needle.size)
+        at = memmem(at, (size_t)(end - at), needle.data, needle.size);
+    return at ? (size_t)(at - text.data) : STR_NOT_FOUND;
 }
 
 size_t str_find_last(struct str text, char byte)

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/help.h"
@@ -27,11 +29,22 @@ static int refuse_command(struct str name)
     return EXIT_USAGE;
 }
 
+/* By default glibc returns each large block to the kernel, and the next log faults it in again. */
+static void keep_freed_memory(void)
+{
+#ifdef M_MMAP_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, 4 * MIB);
+    mallopt(M_TRIM_THRESHOLD, 32 * MIB);
+    mallopt(M_TOP_PAD, MIB);
+#endif
+}
+
 int main(int argc, char **argv)
 {
     const struct command *command = find_command(path_name(str_of(argv[0])));
     struct str word = argc > 1 ? str_of(argv[1]) : STR_NULL;
 
+    keep_freed_memory();
     if (command && command->has_link)
         return command_run(command, argc, argv);
     if (str_is(word, "--version"))
