@@ -1,5 +1,6 @@
 #include "base/units.h"
 #include "diagnose/fleet.h"
+#include "io/path.h"
 #include "report/sections.h"
 #include "spark/failures.h"
 #include "spark/summary_tables.h"
@@ -109,6 +110,17 @@ static int compare_longest(const void *a, const void *b)
                    ((const struct stage_line *)a)->duration_ms);
 }
 
+/* "collect at etl.py:42" for "collect at /opt/jobs/etl.py:42": the end is what matters. */
+static struct str without_folders(struct arena *arena, struct str name)
+{
+    struct str path = str_after(name, " at /");
+
+    if (!path.data)
+        return name;
+    return str_format(arena, "%.*s at %.*s", STR_ARG(str_before(name, " at /")),
+                      STR_ARG(path_name(path)));
+}
+
 static void show_stages(struct screen *screen, struct arena *arena, const struct spark_app *app)
 {
 #define FIELD(field, unit, name) NAMED_COLUMN(name, struct stage_line, field, unit)
@@ -133,7 +145,7 @@ static void show_stages(struct screen *screen, struct arena *arena, const struct
         line->stage = stage->attempt ? str_format(arena, "%lld.%lld", (long long)stage->id,
                                                   (long long)stage->attempt)
                                      : str_format(arena, "%lld", (long long)stage->id);
-        line->name = spark_stage_label(app, stage);
+        line->name = without_folders(arena, spark_stage_label(app, stage));
         line->tasks = stage->totals.count;
         line->read_bytes = int_add(stage->totals.sum[TASK_INPUT_BYTES],
                                    stage->totals.sum[TASK_SHUFFLE_READ_BYTES]);

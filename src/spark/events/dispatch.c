@@ -124,6 +124,8 @@ void dispatch_block(struct dispatcher *dispatcher, struct str block)
             struct str text = str_trim(line);
 
             str_strip_prefix(&text, "\xef\xbb\xbf"); /* of a file that was appended to another */
+            if (!text.size && memchr(line.data, 0, line.size)) /* a hole that a crash left */
+                text = line;
             if (text.size && !gather_spread_event(dispatcher, text, line))
                 dispatch_event(dispatcher, text, line);
             line_bytes = line.size;

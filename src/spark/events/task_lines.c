@@ -77,7 +77,9 @@ size_t task_lines_scan(struct task_lines *lines, struct str block)
     struct task_end end = shape->fixed;
 
     ARRAY_EACH(number, &shape->numbers)
-        end.numbers[number->target] = int_or(shape_number(line, match.captures[number->source]), 0);
+        if ((end.numbers[number->target] = shape_number(line, match.captures[number->source])) ==
+            INT_NULL)
+            return 0;
     ARRAY_EACH(text, &shape->texts)
         end.texts[text->target] = shape_text(line, match.captures[text->source]);
 

@@ -1,0 +1,40 @@
+"""What all commands share, and the check of the layers."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from harness import ROOT, flockprof
+
+
+def test_every_command_has_help_with_an_example():
+    commands = re.findall(r"^  (\S+)  ", flockprof("--help").stdout, flags=re.M)
+    assert {"run", "report", "spark"} <= set(commands)
+    for command in commands:
+        examples = flockprof(command, "--help").stdout.partition("\nExamples:\n")[2]
+        assert command in examples
+
+
+def test_a_mistyped_command_suggests_the_right_one():
+    assert "did you mean 'report'?" in flockprof("reprot", status=2).stderr
+    assert "a command is needed" in flockprof(status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("file", "line"),
+    [
+        ("src/io/x.c", '#include "table/table.h"'),
+        ("src/host/x.c", '#include "spark/app.h"'),
+        ("agents/node/x.c", '#include "base/str.h"'),
+        ("src/spark/x.c", "    exit(1);"),
+    ],
+)
+def test_the_layer_check_finds_a_breach(tmp_path, file, line):
+    shutil.copytree(ROOT / "cmake", tmp_path / "cmake")
+    (tmp_path / file).parent.mkdir(parents=True)
+    (tmp_path / file).write_text(f'#include "wire/frame.h"\n{line}\n')
+    check = [sys.executable, ROOT / "scripts/check_layers.py", tmp_path]
+    result = subprocess.run(check, capture_output=True, text=True)
+    assert (result.returncode, result.stderr.split(": ")[0]) == (1, f"{file}:2")
