@@ -32,14 +32,15 @@ static const struct option_spec options[] = {
 static int run(const struct invocation *invocation, const void *opaque)
 {
     const struct settings *settings = opaque;
+    struct export_options export = settings->export;
     struct error err = { 0 };
-    const struct export_format *format = export_choose(settings->format, &settings->export, &err);
+    const struct export_format *format = export_choose(settings->format, &export, &err);
     bool all_usable;
 
     if (!format)
         return command_failed(invocation, &err);
     ARRAY_EACH(input, &invocation->operands)
-        if (settings->export.path && !check_not_same_file(input->data, settings->export.path, &err))
+        if (export.path && !check_not_same_file(input->data, export.path, &err))
             return command_failed(invocation, &err);
 
     struct profile *profile =
@@ -48,7 +49,9 @@ static int run(const struct invocation *invocation, const void *opaque)
     if (!profile)
         return EXIT_FAILED;
 
-    bool written = format->write(profile, &settings->export, &err);
+    export.inputs = invocation->operands;
+
+    bool written = format->write(profile, &export, &err);
 
     profile_free(profile);
     if (!written)
@@ -61,7 +64,8 @@ const struct command export_command = {
     .summary = "Write any input in another tool's format",
     .operands = "INPUT...",
     .description = "Converts anything that `flockprof report` reads. The formats are folded and "
-                   "pprof for stacks, trace for Perfetto, mosaic for MPI traffic, and sqlite and "
+                   "pprof for stacks, trace for Perfetto, mosaic for MPI traffic, eventlog for the "
+                   "Spark log in a recording, and sqlite and "
                    "csv for every table. With csv, -o may name a folder, which gets a file for "
                    "each table.",
     .examples = "flockprof export job.db --format csv -o tables/\n"

@@ -6,11 +6,12 @@
 #include "io/path.h"
 
 extern const struct export_format folded_export, pprof_export, sqlite_export, trace_export;
-extern const struct export_format csv_export;
+extern const struct export_format csv_export, eventlog_export;
 extern const struct export_format mosaic_export;
 
 static const struct export_format *const formats[] = {
-    &folded_export, &pprof_export, &csv_export, &sqlite_export, &trace_export, &mosaic_export,
+    &folded_export, &pprof_export,  &csv_export,      &sqlite_export,
+    &trace_export,  &mosaic_export, &eventlog_export,
 };
 
 static const struct export_format *find_format(const char *name, const char *path,

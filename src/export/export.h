@@ -6,7 +6,8 @@
 
 /* What is not asked for is NULL or INT_NULL. */
 struct export_options {
-    const char *path; /* NULL for standard output */
+    struct str_list inputs; /* that the profile was loaded from */
+    const char *path;       /* NULL for standard output */
     int64_t stage;
     const char *node;
     const char *table;

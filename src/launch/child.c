@@ -18,7 +18,7 @@ static char **c_strings(struct arena *arena, const struct str_list *list)
 
 static void become(const struct inheritance *inherited, const struct child_spec *spec)
 {
-    static const int terminal_signals[] = { SIGINT, SIGQUIT, SIGTSTP, SIGHUP };
+    static const int terminal_signals[] = { SIGINT, SIGQUIT, SIGHUP, SIGTSTP, SIGTTIN, SIGTTOU };
     int wanted[] = { spec->input, spec->output, spec->errors };
 
     for (int descriptor = 0; descriptor < (int)COUNT_OF(wanted); descriptor++) {

@@ -230,6 +230,10 @@ static bool record(struct run *run, struct run_result *result, struct error *err
         result->exit_status = SIGNAL_STATUS_BASE + run->interruption;
     run_stop_sampling(run);
     cluster_close(&run->cluster);
+    /* A feature may take long to finish, fetching a log say, and Ctrl-C should end that. */
+    if (run->recorder)
+        run_commit(run);
+    signals_give_back(&run->signals);
     ARRAY_EACH(active, &run->features)
         if (active->feature->finish)
             active->feature->finish(run, active->state);
@@ -273,10 +277,8 @@ bool run_record(const struct run_options *options, struct run_result *result, st
     bool job_ran = false;
 
     *result = (struct run_result){ .exit_status = 1 };
-    if (plan(&run, &result->exit_status, err) && signals_take_over(&run.signals, err)) {
+    if (plan(&run, &result->exit_status, err) && signals_take_over(&run.signals, err))
         job_ran = record(&run, result, err);
-        signals_give_back(&run.signals);
-    }
     if (job_ran)
         result->profile = review(&run);
     arena_release(&run.arena);

@@ -23,14 +23,14 @@ void run_commit(struct run *run)
     }
 }
 
-static void suspend(struct run *run)
+static void suspend(struct run *run, int signal_number)
 {
     ARRAY_EACH(peer, &run->cluster.peers)
         if ((*peer)->state == PEER_CONNECTED)
             peer_ask_patience(*peer);
     if (run->recorder)
         run_commit(run);
-    signals_suspend();
+    signals_suspend(signal_number);
 }
 
 static void handle_signal(struct run *run, struct caught_signal caught)
@@ -44,8 +44,8 @@ static void handle_signal(struct run *run, struct caught_signal caught)
     }
     if (pass_on)
         kill(job, caught.number);
-    if (caught.number == SIGTSTP) {
-        suspend(run);
+    if (caught.number == SIGTSTP || caught.number == SIGTTIN || caught.number == SIGTTOU) {
+        suspend(run, caught.number);
         if (pass_on)
             kill(job, SIGCONT);
     } else if (!job) {

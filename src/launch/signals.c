@@ -50,8 +50,8 @@ static bool witness_has_had(const struct signals *signals, int number)
 
 bool signals_take_over(struct signals *signals, struct error *err)
 {
-    static const int taken[] = { SIGCHLD, SIGINT,  SIGTERM, SIGHUP,  SIGQUIT,
-                                 SIGUSR1, SIGUSR2, SIGTSTP, SIGPIPE, SIGXFSZ };
+    static const int taken[] = { SIGCHLD, SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGUSR1,
+                                 SIGUSR2, SIGTSTP, SIGTTIN, SIGTTOU, SIGPIPE, SIGXFSZ };
     struct rlimit *files = &signals->inherited.open_files;
     sigset_t set;
 
@@ -83,19 +83,22 @@ bool signals_next(struct signals *signals, struct caught_signal *caught)
             return false;
     } while (info.ssi_signo == SIGPIPE || info.ssi_signo == SIGXFSZ);
     caught->number = (int)info.ssi_signo;
-    caught->reached_group = caught->number != SIGCHLD && witness_has_had(signals, caught->number);
+    /* A terminal's keys signal the whole group, but its hanging up only a session's leader. */
+    caught->reached_group =
+        caught->number != SIGCHLD && ((info.ssi_code == SI_KERNEL && caught->number != SIGHUP) ||
+                                      witness_has_had(signals, caught->number));
     if (caught->reached_group)
         replace_witness(signals);
     return true;
 }
 
-void signals_suspend(void)
+void signals_suspend(int number)
 {
     sigset_t stop;
 
     sigemptyset(&stop);
-    sigaddset(&stop, SIGTSTP);
-    raise(SIGTSTP);
+    sigaddset(&stop, number);
+    raise(number);
     sigprocmask(SIG_UNBLOCK, &stop, NULL);
     sigprocmask(SIG_BLOCK, &stop, NULL);
 }
@@ -108,5 +111,10 @@ void signals_give_back(struct signals *signals)
     if (signals->witness_pipe)
         close(signals->witness_pipe);
     close(signals->descriptor);
-    sigprocmask(SIG_SETMASK, &signals->inherited.blocked_signals, NULL);
+
+    sigset_t blocked = signals->inherited.blocked_signals;
+
+    sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
 }

@@ -22,6 +22,7 @@ struct caught_signal {
 /* Also raises the limit on open files, since every node takes two. */
 bool signals_take_over(struct signals *signals, struct error *err);
 bool signals_next(struct signals *signals, struct caught_signal *caught);
-/* Stops this process as SIGTSTP would have, and returns when it is continued. */
-void signals_suspend(void);
+/* Stops this process as the signal would have, and returns when it is continued. */
+void signals_suspend(int number);
+/* SIGPIPE and SIGXFSZ stay blocked: a failed write of ours must not replace the job's status. */
 void signals_give_back(struct signals *signals);

@@ -30,6 +30,7 @@ UsePAM no
 PasswordAuthentication no
 KbdInteractiveAuthentication no
 PidFile none
+Subsystem sftp internal-sftp
 END
 printf '127.0.0.1 localhost\n10.77.0.1 controller\n' >hosts
 for ((n = 1; n <= count; n++)); do

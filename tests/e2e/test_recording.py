@@ -45,6 +45,15 @@ def test_format_1_stays_readable():
     assert any("node2 was lost" in note for note in answer["notes"])
 
 
+def test_the_event_log_comes_out_as_it_went_in(tmp_path):
+    flockprof(
+        "export", FIXTURES / "recording-1.db.zst", "--format", "eventlog", "-o", f"{tmp_path}/logs/"
+    )
+    assert (tmp_path / "logs/app-1").read_bytes() == subprocess.check_output(
+        ["zstd", "-dc", SPARK_LOG]
+    )
+
+
 def test_piped_or_compressed_it_reads_the_same(recording, tmp_path):
     (tmp_path / "job.gz").write_bytes(gzip.compress(recording.read_bytes()))
     piped = flockprof("report", "-", input=recording.read_bytes(), encoding=None).stdout.decode()

@@ -119,6 +119,31 @@ def test_job_has_the_terminal_and_ctrl_c():
     assert query("job.db", "SELECT exit_status, complete FROM run") == [(130, 1)]
 
 
+def test_closed_descriptors_do_not_change_the_status():
+    assert (
+        subprocess.run(["sh", "-c", '"$0" run sh -c "exit 3" <&- >&- 2>&-', PROGRAM]).returncode
+        == 3
+    )
+    assert report("job.db")["job"]["exit_status"] == 3
+    run = start("sh", "-c", "read _; exit 4")
+    run.stderr.close()
+    run.stdin.close()
+    assert run.wait() == 4
+
+
+def test_nodes_from_a_file_as_people_save_it():
+    Path("hosts").write_bytes(
+        "# rack 1\r\nn[1-2] slots=4 # big\r\n\r\n n3,\r\nn1\r\n".encode("utf-16")
+    )
+    flockprof("run", "--nodes-file", "hosts", "--nodes", "n0", "--launcher", "env N={node}", "true")
+    assert [node["name"] for node in report("job.db")["nodes"]] == ["n0", "n1", "n2", "n3"]
+    Path("hosts").write_text("n1\nn2:x\n")
+    assert (
+        "hosts: line 2: 'n2:x'"
+        in flockprof("run", "--nodes-file", "hosts", "true", status=2).stderr
+    )
+
+
 def test_kill_9_keeps_the_recording_and_the_job():
     run = start("-i", "50ms", "sh", "-c", "read line; echo $line")
     wait_for_samples("job.db", 3)

@@ -87,6 +87,18 @@ def test_a_log_that_another_machine_wrote_is_fetched():
     assert "was not captured from" in run_launcher("", [*options, "app.py"]).stderr
 
 
+def test_a_rolling_log_is_followed_part_by_part():
+    lines = subprocess.check_output(["zstd", "-dc", EXAMPLE])
+    Path("log").write_bytes(lines)
+    body = """while [[ $1 != spark.eventLog.dir=* ]]; do shift; done
+        folder=${1#*file:}/eventlog_v2_app-1; mkdir $folder; split -n l/12 --numeric-suffixes=1 log part
+        for n in {1..12}; do cat part$(printf %02d $n) >$folder/events_${n}_app-1; sleep 0.04; done"""
+    run_launcher(body, ["app.py"])
+    assert query("job.db", "SELECT count(*) FROM event_logs") == [(12,)]
+    assert flockprof("export", "job.db", "--format", "eventlog", encoding=None).stdout == lines
+    assert report("job.db")["applications"] == report(EXAMPLE)["applications"]
+
+
 def start_spark(major, submit):
     Path("job.py").write_text(JOB)
     Path("own.conf").write_text("spark.own.setting mine\nspark.ui.enabled false\n")
