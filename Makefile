@@ -5,7 +5,7 @@ CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
 PYTEST = $$(scripts/provide python)/bin/pytest
 
-.PHONY: all setup demo test test-build test-slow test-sanitized lint format bench install package clean
+.PHONY: all setup demo test test-build test-slow test-sanitized lint fuzz format bench install package clean
 
 all:
 	@scripts/install-packages --check-tools
@@ -41,6 +41,10 @@ test-sanitized:
 lint: test-build
 	@scripts/install-packages lint
 	scripts/lint $(BUILD)
+
+fuzz:
+	@scripts/install-packages build test fuzz
+	scripts/fuzz $(or $(FUZZ_SECONDS),300) $(FUZZ)
 
 format:
 	scripts/lint --fix

@@ -1,0 +1,48 @@
+/* Event logs: the shape scanner against simdjson, and then every table and finding. */
+#include "report/sections.h"
+#include "spark/rapids/tables.h"
+#include "table/grid.h"
+#include "tests/fuzz/fuzz.h"
+#include "tests/unit/spark_model.h"
+
+static void render_rapids_tables(struct arena *arena, const struct spark_app *app, struct buf *out)
+{
+    struct rapids_app source = rapids_prepare(arena, app, 1);
+    struct buf cells = { 0 };
+
+    for (size_t i = 0; i < RAPIDS_TABLE_COUNT; i++) {
+        const struct rapids_table *table = rapids_entries[i].table;
+        struct rapids_rows rows = table->build(arena, &source);
+        uint32_t widths[RAPIDS_MAX_COLUMNS] = { 0 };
+
+        grid_render(&(struct table){ &table->schema, rows.items, rows.count }, out, &cells, widths);
+    }
+    buf_release(&cells);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const unsigned keep = SPARK_KEEP_TASKS | SPARK_KEEP_ACCUMULATORS;
+    struct str log = { (const char *)data, size };
+
+    if (!str_starts_with(log, "{")) /* the codecs have their own target */
+        return 0;
+    if (!scanners_agree(log, keep))
+        abort();
+
+    struct source *source = source_from_memory(log);
+    struct profile *profile = profile_new();
+    struct screen screen = { .width = 100 };
+    struct error err;
+    struct spark_app *app = spark_read_sources(&profile->arena, &source, 1, STR("log"),
+                                               (struct spark_read_options){ keep }, &err);
+
+    if (app) {
+        *ARRAY_PUSH(&profile->arena, &profile->apps) = app;
+        render_rapids_tables(&profile->arena, app, &screen.text);
+        report_summarise(&screen, profile);
+    }
+    buf_release(&screen.text);
+    profile_free(profile);
+    return 0;
+}
