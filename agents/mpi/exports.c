@@ -23,29 +23,24 @@
 
 #define PARAMETER(position) word argument_##position
 #define ARGUMENT(position) argument_##position
-#define ELEMENT(position) words[position]
-#define CALL(function, arity, item) \
-    ((int (*)(LIST_##arity(PARAMETER)))(function))(LIST_##arity(item))
+#define CALL(function, arity) ((int (*)(LIST_##arity(PARAMETER)))(function))(LIST_##arity(ARGUMENT))
 
-#define INVOKER(arity) \
-    static int invoke_##arity(any_function function, const word *words) \
+/* The long way is a function of its own, so that the short way needs no stack frame. */
+#define EXPORT(symbol, call_id, entry, arity, only_polls) \
+    static __attribute__((noinline)) int visit_##symbol(LIST_##arity(PARAMETER)) \
     { \
-        return CALL(function, arity, ELEMENT); \
-    }
-INVOKER(0) INVOKER(1) INVOKER(2) INVOKER(3) INVOKER(4) INVOKER(5) INVOKER(6) INVOKER(7) INVOKER(8)
-INVOKER(9) INVOKER(10) INVOKER(12) INVOKER(13)
-
-#define EXPORT(symbol, id, entry, arity, only_polls) \
+        const word words[] = { LIST_##arity(ARGUMENT) }; \
+        struct visit visit; \
+        visit.id = call_id; \
+        visit.words = words; \
+        return agent_leave(&visit, CALL(agent_enter(&visit, entry), arity)); \
+    } \
     __attribute__((visibility("default"))) int symbol(LIST_##arity(PARAMETER)); \
     int symbol(LIST_##arity(PARAMETER)) \
     { \
-        any_function untimed = only_polls ? agent_enter_untimed(id, entry) : NULL; \
-        if (untimed) { \
-            int result = CALL(untimed, arity, ARGUMENT); \
-            is_inside_call = false; \
-            return result; \
-        } \
-        return agent_intercept(id, entry, (word[]){ LIST_##arity(ARGUMENT) }, invoke_##arity); \
+        if (only_polls && agent_pass_untimed(&call_states[call_id])) \
+            return CALL(call_states[call_id].short_way, arity); \
+        return visit_##symbol(LIST_##arity(ARGUMENT)); \
     }
 #define ONLY_POLLS(shape, flags) ((flags) & POLLS && SHAPE_##shape == SHAPE_TIMED)
 #define EXPORT_BOTH(name, arity, kind, shape, flags) \

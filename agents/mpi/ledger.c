@@ -1,5 +1,6 @@
 #include "ledger.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -85,7 +86,12 @@ struct mpi_tally *ledger_add(struct ledger *ledger, enum mpi_tally_kind kind, in
         if (!pages)
             return NULL;
         ledger->pages = pages;
-        if (!(pages[ledger->page_count] = new_page(ledger)))
+
+        int saved_errno = errno;
+
+        pages[ledger->page_count] = new_page(ledger);
+        errno = saved_errno;
+        if (!pages[ledger->page_count])
             return NULL;
         ledger->page_count++;
     }

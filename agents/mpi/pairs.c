@@ -33,33 +33,46 @@ static struct mpi_tally *tally_of_world_rank(struct pairs *pairs, int rank,
     return tally;
 }
 
-static __attribute__((noinline)) struct mpi_tally *meet_target(struct pairs *pairs,
-                                                               const struct adapter *mpi,
-                                                               struct target target,
-                                                               enum mpi_tally_kind direction)
+static struct mpi_tally *find_target(const struct pairs *pairs, struct target target,
+                                     enum mpi_tally_kind direction)
 {
-    int rank = target.is_window ? mpi->world_rank_in_window(target.group, target.rank)
-                                : mpi->world_rank_in_communicator(target.group, target.rank);
-    struct mpi_tally *tally = tally_of_world_rank(pairs, rank, direction);
-    struct word_map *known = word_map_get(&pairs->groups[target.is_window], target.group);
+    const struct word_map *known = word_map_get(&pairs->groups[target.is_window], target.group);
 
-    if (!known && (known = calloc(1, sizeof(*known))) &&
-        !word_map_add(&pairs->groups[target.is_window], target.group, known)) {
-        free(known);
-        known = NULL;
-    }
-    if (known)
-        word_map_add(known, key_of(target.rank, direction), tally);
-    return tally;
+    return known ? word_map_get(known, key_of(target.rank, direction)) : NULL;
 }
 
+static void remember_target(struct pairs *pairs, struct target target,
+                            enum mpi_tally_kind direction, struct mpi_tally *tally)
+{
+    struct word_map *groups = &pairs->groups[target.is_window];
+    struct word_map *known = word_map_get(groups, target.group);
+
+    if (!known && (known = calloc(1, sizeof(*known))) &&
+        !word_map_add(groups, target.group, known)) {
+        free(known);
+        return;
+    }
+    if (known && !find_target(pairs, target, direction))
+        word_map_add(known, key_of(target.rank, direction), tally);
+}
+
+/* Called with the lock, which it gives up while it asks MPI about a new target. */
 static struct mpi_tally *tally_of(struct pairs *pairs, const struct adapter *mpi,
                                   struct target target, enum mpi_tally_kind direction)
 {
-    const struct word_map *known = word_map_get(&pairs->groups[target.is_window], target.group);
-    struct mpi_tally *tally = known ? word_map_get(known, key_of(target.rank, direction)) : NULL;
+    struct mpi_tally *tally = find_target(pairs, target, direction);
 
-    return tally ? tally : meet_target(pairs, mpi, target, direction);
+    if (tally)
+        return tally;
+    lock_release(pairs->lock);
+
+    int rank = target.is_window ? mpi->world_rank_in_window(target.group, target.rank)
+                                : mpi->world_rank_in_communicator(target.group, target.rank);
+
+    lock_take(pairs->lock);
+    tally = tally_of_world_rank(pairs, rank, direction);
+    remember_target(pairs, target, direction, tally);
+    return tally;
 }
 
 static int64_t count_message(struct mpi_tally *tally, int64_t bytes)
@@ -129,7 +142,7 @@ static struct transfer measure(const struct arguments *arguments)
 
 static void remember_send(struct pairs *pairs, word request, struct persistent_send *send)
 {
-    pairs_forget_request(pairs, request);
+    free(word_map_remove(&pairs->requests, request));
     if (!word_map_add(&pairs->requests, request, send))
         free(send);
 }
@@ -145,7 +158,7 @@ static void prepare_send(struct pairs *pairs, const struct arguments *arguments,
     *send = (struct persistent_send){ tally, bytes };
     remember_send(pairs, argument_handle_at(arguments, request, 0), send);
     if (arguments->call->flags & BUFFERED)
-        __atomic_store_n(&pairs->has_buffered_requests, true, __ATOMIC_RELAXED);
+        STORE(pairs->has_buffered_requests, true);
 }
 
 static bool is_start(const struct arguments *arguments)
@@ -168,6 +181,7 @@ static int64_t count_starts(const struct pairs *pairs, const struct arguments *a
 {
     int64_t bytes = 0;
 
+    lock_take(pairs->lock);
     for (int i = 0; i < count_requests(arguments); i++) {
         const struct persistent_send *send =
             word_map_get(&pairs->requests, request_at(arguments, i));
@@ -175,6 +189,7 @@ static int64_t count_starts(const struct pairs *pairs, const struct arguments *a
         if (send)
             bytes += count_message(send->tally, send->bytes);
     }
+    lock_release(pairs->lock);
     return bytes;
 }
 
@@ -195,22 +210,23 @@ int64_t pairs_count(struct pairs *pairs, const struct arguments *arguments)
     struct transfer transfer = measure(arguments);
     int64_t bytes = 0;
 
-    if (shape == SHAPE_SEND_INIT || shape == SHAPE_PSEND_INIT) {
+    lock_take(pairs->lock);
+    if (shape == SHAPE_SEND_INIT || shape == SHAPE_PSEND_INIT)
         prepare_send(pairs, arguments, tally_of(pairs, mpi, target, MPI_TALLY_SENT),
                      transfer.sent_bytes);
-        return 0;
-    }
-    if (transfer.sent_bytes >= 0)
+    else if (transfer.sent_bytes >= 0)
         bytes += count_message(tally_of(pairs, mpi, target, MPI_TALLY_SENT), transfer.sent_bytes);
     if (transfer.fetched_bytes >= 0)
         bytes +=
             count_message(tally_of(pairs, mpi, target, MPI_TALLY_FETCHED), transfer.fetched_bytes);
+    lock_release(pairs->lock);
     return bytes;
 }
 
 /* Should a window and a communicator share a number, the other is merely translated again. */
 void pairs_forget_group(struct pairs *pairs, word handle)
 {
+    lock_take(pairs->lock);
     for (int is_window = 0; is_window < 2; is_window++) {
         struct word_map *known = word_map_remove(&pairs->groups[is_window], handle);
 
@@ -218,11 +234,14 @@ void pairs_forget_group(struct pairs *pairs, word handle)
             free(known->entries);
         free(known);
     }
+    lock_release(pairs->lock);
 }
 
 void pairs_forget_request(struct pairs *pairs, word request)
 {
+    lock_take(pairs->lock);
     free(word_map_remove(&pairs->requests, request));
+    lock_release(pairs->lock);
 }
 
 word *pairs_note_requests(const struct arguments *arguments)
@@ -242,6 +261,7 @@ word *pairs_note_requests(const struct arguments *arguments)
 void pairs_follow_requests(struct pairs *pairs, const struct arguments *arguments,
                            const word *before)
 {
+    lock_take(pairs->lock);
     for (int i = 0; i < count_requests(arguments); i++) {
         word now = request_at(arguments, i);
         struct persistent_send *send =
@@ -250,4 +270,5 @@ void pairs_follow_requests(struct pairs *pairs, const struct arguments *argument
         if (send)
             remember_send(pairs, now, send);
     }
+    lock_release(pairs->lock);
 }

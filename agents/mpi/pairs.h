@@ -1,15 +1,17 @@
 /*
  * Counts messages by the world rank at their other end. A rank is translated when it is first
- * used, so memory follows the number of partners and not the size of a communicator. Callers take
- * turns.
+ * used, so memory follows the number of partners and not the size of a communicator. Safe from any
+ * thread.
  */
 #pragma once
 
 #include "arguments.h"
 #include "ledger.h"
+#include "lock.h"
 #include "word_map.h"
 
 struct pairs {
+    struct lock *lock;
     struct ledger *ledger;
     struct mpi_tally *uncounted; /* its count takes the messages that have no tally */
     struct word_map tallies;     /* by world rank and direction */

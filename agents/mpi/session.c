@@ -1,5 +1,6 @@
 #include "session.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
@@ -26,9 +27,9 @@ static void begin_recording(struct session *session, const struct library *libra
 
     ledger_open(&session->ledger);
     session->progress = ledger_add(&session->ledger, MPI_TALLY_PROGRESS, false);
-    session->pairs = (struct pairs){ .ledger = &session->ledger, .uncounted = session->progress };
+    session->pairs = (struct pairs){ &session->lock, &session->ledger, session->progress };
     session->mpi = library->adapter;
-    session->has_many_threads = world->has_many_threads;
+    session->lock.is_needed = world->has_many_threads;
     session->next_report_ns = FIRST_REPORT_NS;
     uname(&system);
     ticks_end_calibration(&session->ticks);
@@ -67,18 +68,21 @@ void session_begin(struct session *session)
 /* In case the whole node is lost. The gaps grow, so that a long job's recording stays small. */
 void session_report(struct session *session, int64_t elapsed_ns)
 {
-    session_lock(session);
+    int saved_errno = errno;
+
+    lock_take(&session->lock);
     if (elapsed_ns >= session->next_report_ns) {
         STORE(session->next_report_ns, elapsed_ns + elapsed_ns / 4 + FIRST_REPORT_NS);
         sender_send_totals(&session->connection, &session->ledger);
     }
-    session_unlock(session);
+    lock_release(&session->lock);
+    errno = saved_errno;
 }
 
 /* Should the totals not all fit into the connection, the ledger is left to speak for them. */
 void session_end(struct session *session)
 {
-    session_lock(session);
+    lock_take(&session->lock);
     STORE(session->is_recording, false);
     session->progress->duration_ns =
         ticks_to_ns(&session->ticks, ticks_now(&session->ticks) - session->start_ticks);
@@ -86,5 +90,5 @@ void session_end(struct session *session)
     if (sender_send_totals(&session->connection, &session->ledger))
         ledger_withdraw(&session->ledger);
     sender_close(&session->connection);
-    session_unlock(session);
+    lock_release(&session->lock);
 }

@@ -126,6 +126,7 @@ static bool complete_options(const struct invocation *invocation, const struct s
         run->recording_path = choose_recording_path(invocation->arena, run->overwrite);
     if (run->perf_hz < 0 || run->perf_hz > MAX_PERF_HZ)
         return error_set(err, ERROR_USAGE, "--perf-hz takes a number from 1 to %d", MAX_PERF_HZ);
+    run->mpi |= run->mpi_agent != NULL;
     if (settings->perf && !run->perf_hz)
         run->perf_hz = DEFAULT_PERF_HZ;
     return parse_time("--interval", settings->interval, 10 * NS_PER_MS, &run->interval_ns, err) &&

@@ -20,7 +20,7 @@ static const char *const adapter_names[] = {
 
 static bool wanted(const struct run_options *options)
 {
-    return options->mpi || options->mpi_agent;
+    return options->mpi;
 }
 
 static bool is_built(struct run *run, const char *name)
@@ -74,7 +74,13 @@ static bool preload_agent(struct run *run, struct error *err)
     ARRAY_EACH(failure, &preload.failures)
         run_warn(run, "MPI ranks on %.*s will run unprofiled: %.*s", STR_ARG(failure->node),
                  STR_ARG(failure->reason));
-    append_to_variable(job, "LD_PRELOAD", ":", preload.path);
+
+    /* Ours comes first, and passes each call on to whatever else is preloaded. */
+    const char *preloaded = job_getenv(job, "LD_PRELOAD");
+
+    job_setenv(job, "LD_PRELOAD", preload.path);
+    if (preloaded && *preloaded)
+        append_to_variable(job, "LD_PRELOAD", ":", preloaded);
     job_setenv(job, MPI_SOCKET_VARIABLE, run_socket_name(run));
     /*
      * srun and MPICH pass the environment to other nodes, and Open MPI must be asked to. A file of

@@ -24,7 +24,7 @@ struct run_options {
     const char *tee_path;        /* also gets the job's output and errors, merged */
     int64_t perf_hz;             /* 0 for no native stacks */
     bool jvm, mpi;
-    const char *mpi_agent;   /* one that a site has built; implies `mpi` */
+    const char *mpi_agent;   /* one that a site has built, or NULL */
     const char *jvm_options; /* more for the JVM agent; may be NULL */
     bool no_spark_log;
 
