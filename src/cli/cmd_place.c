@@ -8,12 +8,14 @@
 #include "placement/order.h"
 #include "placement/placement.h"
 
+enum { MAX_CORES_PER_RANK = 4096 };
+
 struct settings {
-    int64_t ranks_per_node;
+    int64_t ranks_per_node, cores_per_rank;
     const char *format, *output, *nodes, *metric;
 };
 
-static const struct settings defaults = { INT_NULL, "cray", "-", NULL, "bytes" };
+static const struct settings defaults = { INT_NULL, 1, "cray", "-", NULL, "bytes" };
 
 static const struct option_spec options[] = {
     OPTION(struct settings, ranks_per_node, 'n', "ranks-per-node", "N",
@@ -24,6 +26,8 @@ static const struct option_spec options[] = {
     OPTION(struct settings, nodes, 0, "nodes", "LIST",
            "Host names for openmpi and slurm, as in n[01-16]; by default those of the Slurm "
            "allocation, or else of the recording"),
+    OPTION(struct settings, cores_per_rank, 0, "cores-per-rank", "N",
+           "The cores that a rankfile binds each rank to (default: 1)"),
     OPTION(struct settings, metric, 0, "metric", "METRIC",
            "What to keep within nodes: bytes (the default) or, from a recording, messages"),
 };
@@ -94,17 +98,18 @@ static struct str describe(struct arena *arena, const struct placement *placemen
 }
 
 /* The shares are the result on standard output, unless the order itself goes there. */
-static int present_result(const struct invocation *invocation, const char *path,
+static int present_result(const struct invocation *invocation, const struct settings *settings,
                           const struct order_format *format, const struct placement *placement)
 {
+    const char *path = settings->output;
     struct str shares = describe(invocation->arena, placement);
     struct buf order = { 0 };
     struct error err = { 0 };
 
-    format->write(&order, &placement->layout);
+    format->write(&order, &placement->layout, (size_t)settings->cores_per_rank);
     if (!output_write_file(path, buf_finish(&order, invocation->arena), &err))
         return command_failed(invocation, &err);
-    if (format->without_hosts && !placement->layout.hosts)
+    if (format->without_hosts && !placement->layout.hosts && placement->layout.node_count > 1)
         console_warning("%s; name them with --nodes", format->without_hosts);
     if (strcmp(path, "-") == 0) {
         console_status("%s", shares.data);
@@ -133,7 +138,7 @@ static int place(const struct invocation *invocation, const struct settings *set
 
     struct placement placement = placement_improve(arena, matrix, &present);
 
-    return present_result(invocation, settings->output, format, &placement);
+    return present_result(invocation, settings, format, &placement);
 }
 
 static int run(const struct invocation *invocation, const void *opaque)
@@ -149,6 +154,8 @@ static int run(const struct invocation *invocation, const void *opaque)
                            settings->format);
     if (settings->ranks_per_node != INT_NULL && settings->ranks_per_node < 1)
         return usage_error(invocation, "-n must be at least 1");
+    if (settings->cores_per_rank < 1 || settings->cores_per_rank > MAX_CORES_PER_RANK)
+        return usage_error(invocation, "--cores-per-rank must be from 1 to %d", MAX_CORES_PER_RANK);
     if (!check_not_same_file(invocation->operands.items[0].data, settings->output, &err))
         return command_failed(invocation, &err);
 

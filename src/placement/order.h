@@ -10,7 +10,7 @@ struct order_format {
     const char *usage_before, *usage_after;
     /* What to tell the user when the nodes have no names; NULL when the format needs none. */
     const char *without_hosts;
-    void (*write)(struct buf *out, const struct layout *layout);
+    void (*write)(struct buf *out, const struct layout *layout, size_t cores_per_rank);
 };
 
 extern const struct order_format order_formats[]; /* ends with a NULL name */
