@@ -3,6 +3,8 @@
 #include "io/location.h"
 #include "io/text.h"
 
+#define EXPECTED "a mosaic has lines of source,destination,value"
+
 enum { MAX_TITLE_ROWS = 100, MAX_QUOTED_BYTES = 40 };
 enum role { SOURCE, DESTINATION, VALUE, ROLE_COUNT };
 
@@ -17,6 +19,7 @@ struct mosaic_reader {
     struct csv_reader *csv;
     struct csv_row row;
     struct str_list header; /* the last row before the numbers that could be one */
+    bool has_full_header;   /* it names three columns */
     size_t columns[ROLE_COUNT];
     struct matrix_builder cells;
     ARRAY(struct doubtful_cell) doubtful;
@@ -48,31 +51,51 @@ static size_t count_leading_numbers(const struct csv_row *row)
     return count;
 }
 
-/* Two numbers are enough, so that a damaged first row is reported and not taken for a title. */
+/* A damaged first row is to be reported, not taken for a title: so not all need be numbers. */
+static bool begins_table(const struct mosaic_reader *reader)
+{
+    size_t numbers = count_leading_numbers(&reader->row);
+    struct csv_number number;
+    struct str value =
+        field_at(reader->row.fields, reader->row.count, first_used_column(&reader->row) + VALUE);
+
+    return numbers >= 2 || (reader->has_full_header && csv_read_number(value, &number));
+}
+
+static void keep_header(struct mosaic_reader *reader)
+{
+    size_t names = 0;
+
+    reader->header.count = 0;
+    for (size_t i = 0; i < reader->row.count; i++) {
+        *ARRAY_PUSH(&reader->scratch, &reader->header) =
+            str_copy(&reader->scratch, reader->row.fields[i]);
+        names += reader->row.fields[i].size > 0;
+    }
+    reader->has_full_header = names >= ROLE_COUNT;
+}
+
 static bool skip_titles(struct mosaic_reader *reader, struct error *err)
 {
+    size_t last_line = 0;
+
     for (size_t titles = 0; titles <= MAX_TITLE_ROWS; titles++) {
         if (!csv_reader_next(reader->csv, &reader->row, err))
             return false;
         if (!reader->row.count)
-            return error_set(err, ERROR_BAD_INPUT,
-                             "%s; a mosaic has lines of source,destination,value",
-                             titles ? "no line holds a row of numbers" : "it is empty");
+            break;
+        last_line = reader->row.line_number;
         if (str_starts_with(reader->row.fields[0], "#"))
             continue;
-        if (count_leading_numbers(&reader->row) >= 2)
+        if (begins_table(reader))
             return true;
-        if (reader->row.count < ROLE_COUNT)
-            continue;
-        reader->header.count = 0;
-        for (size_t i = 0; i < reader->row.count; i++)
-            *ARRAY_PUSH(&reader->scratch, &reader->header) =
-                str_copy(&reader->scratch, reader->row.fields[i]);
+        if (reader->row.count >= ROLE_COUNT)
+            keep_header(reader);
     }
-    return error_set(err, ERROR_BAD_INPUT,
-                     "no row of numbers up to line %zu; a mosaic has lines of "
-                     "source,destination,value",
-                     reader->row.line_number);
+    if (last_line)
+        return error_set(err, ERROR_BAD_INPUT, "no row of numbers up to line %zu; " EXPECTED,
+                         last_line);
+    return error_set(err, ERROR_BAD_INPUT, "it is empty; " EXPECTED);
 }
 
 static size_t find_column(const struct str_list *header, const char *const *names)
@@ -126,8 +149,7 @@ static bool refuse_field(const struct mosaic_reader *reader, enum role role, con
     struct str field = field_at(reader->row.fields, reader->row.count, reader->columns[role]);
 
     if (!field.size)
-        return error_set(err, ERROR_BAD_INPUT,
-                         "line %zu: the %s is missing; expected source,destination,value",
+        return error_set(err, ERROR_BAD_INPUT, "line %zu: the %s is missing; " EXPECTED,
                          reader->row.line_number, names[role]);
     return error_set(err, ERROR_BAD_INPUT, "line %zu: the %s \"%.*s\" %s", reader->row.line_number,
                      names[role], STR_ARG(str_head(field, MAX_QUOTED_BYTES)), fault);
