@@ -1,0 +1,179 @@
+"""The node agent on this machine's kernel: against sysstat, a known loop, and on Arm."""
+
+import json
+import os
+import platform
+import re
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+from fake_agents import START, STOP, frame
+from harness import AGENTS, BUILD, flockprof
+from hosts import BURN, MIB, Collector, column, summary, table
+
+PARANOID = Path("/proc/sys/kernel/perf_event_paranoid")
+SADC = next(Path("/usr").glob("lib*/s*/sadc"), None)
+NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+
+
+def hot(report, kind):
+    return {row["name"]: row["cpu_seconds"] for row in report.get("hot_spots", []) if row["kind"] == kind}
+
+
+def skip_if_refused(report):
+    for note in report["notes"]:
+        if "recorded no stacks" in note:
+            pytest.skip(note)
+
+
+def assert_three_to_one(report):
+    functions = hot(report, "function")
+    three, one = functions["work::three_parts"], functions["work::one_part"]
+    assert three / (three + one) == pytest.approx(0.75, abs=0.04)
+
+
+@pytest.fixture
+def public():
+    """A folder that any user may work in."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o777)
+        yield Path(folder)
+
+
+@pytest.mark.heavy
+def test_a_three_to_one_loop_profiles_as_three_to_one(tmp_path):
+    shutil.copy(BURN, tmp_path)
+    job = "./burn 1; rm burn"  # the report is made when the binary is gone
+    flockprof("run", "--perf-hz", 1999, "-i", "100ms", "sh", "-c", job, cwd=tmp_path)
+    report = summary(tmp_path / "job.db")
+    skip_if_refused(report)
+    assert_three_to_one(report)
+    assert min(hot(report, "application")["burn"], hot(report, "module")["burn"]) > 0.7
+    [burn] = [row for row in report["processes"] if row["name"] == "burn" and row["role"] == "job"]
+    assert burn["cpu_seconds"] == pytest.approx(1, abs=0.05)
+    folded = flockprof("export", tmp_path / "job.db", "--format", "folded", "--kind", "native").stdout
+    assert re.search(r";work::three_parts \d+\n", folded)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root to become another user")
+@pytest.mark.skipif(not PARANOID.exists() or int(PARANOID.read_text()) != 2, reason="needs perf_event_paranoid=2")
+def test_an_ordinary_user_gets_their_own_processes_once(public):
+    collect, burn = shutil.copy(BUILD / "tests" / "collect", public), shutil.copy(BURN, public)
+    # One shell is there before the agent, and one starts later. Their children inherit the events.
+    shell = [*NOBODY, "sh", "-c", f"echo; read go; {burn} 0.4; true"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    collector = Collector("/", public / "frames", 1999, NOBODY, collect)
+    jobs = []
+    for _ in range(2):
+        jobs.append(subprocess.Popen(shell, **pipes))
+        jobs[-1].stdout.readline()
+        collector.sample()
+    for job in jobs:
+        job.stdin.close()
+    while any(job.poll() is None for job in jobs):
+        time.sleep(0.05)
+        collector.sample()
+    collector.sample()
+    report = summary(collector.finish())
+    skip_if_refused(report)
+    assert_three_to_one(report)
+    assert 0.55 < hot(report, "application")["burn"] < 1.2
+    assert "[kernel.kallsyms]" not in hot(report, "module")
+    assert report["nodes"][0]["perf_scope"] == "user"
+    assert any("only your own processes" in n and "perf_event_paranoid=0" in n for n in report["notes"])
+
+
+@pytest.mark.parametrize(("paranoid", "advice"), [(4, "perf_event_paranoid is 4"), (2, "--cap-add PERFMON")])
+def test_a_refusal_names_the_setting_and_the_rest_is_recorded(tmp_path, paranoid, advice):
+    root = tmp_path / "root"
+    (root / "proc/sys/kernel").mkdir(parents=True)
+    (root / "proc/sys/kernel/perf_event_paranoid").write_text(f"{paranoid}\n")
+    for name in ("sys", "proc/stat"):
+        (root / name).symlink_to(f"/{name}")
+    collector = Collector(root, tmp_path / "frames", 99, [BUILD / "tests" / "without_perf"])
+    collector.sample()
+    collector.sample()
+    report = summary(collector.finish())
+    assert advice in report["notes"][0] and report["nodes"][0]["samples"] == 2
+
+
+def test_real_processes_by_their_cpu_clocks(tmp_path):
+    collector = Collector("/", tmp_path / "frames")
+    collector.sample()
+    script = f"read go; for i in 1 2 3 4; do {BURN} 0.05; done; echo; read stop"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(["sh", "-c", script], bufsize=0, env={"FLOCKPROF_RUN": "token"}, **pipes) as job:
+        collector.sample()
+        job.stdin.write(b"\n")
+        job.stdout.readline()
+        time.sleep(0.2)
+        collector.sample()
+    [shell] = [row for row in summary(collector.finish())["processes"] if row["pid"] == job.pid]
+    assert shell["role"] == "job" and shell["cpu_seconds"] == pytest.approx(0.21, abs=0.04)
+
+
+@pytest.mark.heavy
+@pytest.mark.skipif(not SADC, reason="needs sysstat")
+def test_figures_agree_with_sysstat(tmp_path):
+    """Other work may go on, so we sample just before and after sadc, and it must lie in between."""
+    inner, outer = (Collector("/", tmp_path / name) for name in ("inner", "outer"))
+    load = f"{BURN} 1; dd if=/dev/zero of=data bs=1M count=32 conv=fsync status=none; sleep 1"
+    sadc = [SADC, "-S", "DISK", "1", "1", tmp_path / "sa"]
+    outer.sample()
+    subprocess.run(sadc, check=True)
+    inner.sample()
+    subprocess.run(load, shell=True, check=True, cwd=tmp_path)
+    inner.sample()
+    subprocess.run(sadc, check=True)
+    outer.sample()
+    ours = [table(collector.finish(), "node_metrics")[0] for collector in (inner, outer)]
+    printed = subprocess.check_output(["sadf", "-j", tmp_path / "sa", "--", "-uwBrd"])
+    host = json.loads(printed)["sysstat"]["hosts"][0]
+    [theirs] = host["statistics"]
+    cpu, cores = theirs["cpu-load"][0], host["number-of-cpus"]
+    counted = column(table(outer.output, "devices"), "name", kind="disk", in_total="true")
+    for name, rate, slack in [
+        ("cpu_user_percent", cpu["user"], 4 / cores),
+        ("cpu_system_percent", cpu["system"], 4 / cores),
+        ("context_switches_per_second", theirs["process-and-context-switch"]["cswch"], 1),
+        ("faults_per_second", theirs["paging"]["fault"], 1),
+        ("paged_out_bytes_per_second", theirs["paging"]["pgpgout"] * 1024, 1),
+        ("disk_written_bytes_per_second", sum(d["wkB"] for d in theirs["disk"] if d["disk-device"] in counted) * 1024, 1),
+    ]:  # fmt: skip
+        low, high = ((row.get(name) or 0) * row["seconds"] for row in ours)
+        assert 0.98 * low / ours[1]["seconds"] - slack <= rate <= 1.02 * high / ours[0]["seconds"] + slack, name
+    used = sorted(row["memory_used_bytes"] for row in ours)
+    assert used[0] - 200 * MIB < theirs["memory"]["memused"] * 1024 < used[1] + 200 * MIB
+
+
+@pytest.mark.heavy
+@pytest.mark.skipif(
+    platform.machine() != "x86_64" or not (AGENTS / "aarch64").exists() or not shutil.which("qemu-aarch64"),
+    reason="needs the aarch64 cross compiler and qemu-user, on x86-64",
+)
+def test_the_arm_agent_measures_what_the_native_one_does(tmp_path):
+    commands = {"arm": ["qemu-aarch64", AGENTS / "aarch64/flockprof-node"], "native": [AGENTS / "flockprof-node"]}
+    agents = []
+    for name, command in commands.items():
+        with open(tmp_path / name, "wb") as output:
+            agents.append(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=output, bufsize=0))
+        agents[-1].stdin.write(frame(START, 100_000_000, 0))
+        while agents[-1].poll() is None and b"interface" not in (tmp_path / name).read_bytes():
+            time.sleep(0.01)
+    with subprocess.Popen(["sh", "-c", f"{BURN} 0.5; echo; read stop"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as job:
+        job.stdout.readline()
+        for agent in agents:
+            agent.stdin.write(frame(STOP, 0))
+            assert agent.wait() == 0
+    arm, native = (summary(tmp_path / name) for name in commands)
+    assert arm["nodes"][0]["architecture"] == "aarch64"
+    for fact in ("cpu_count", "memory_bytes", "kernel"):
+        assert arm["nodes"][0][fact] == native["nodes"][0][fact]
+    for report in (arm, native):
+        family = [row for row in report["processes"] if job.pid in (row["pid"], row["parent_pid"])]
+        assert sum(row["cpu_seconds"] for row in family) == pytest.approx(0.5, abs=0.05)
+        assert report["nodes"][0]["cpu_seconds"] > 0.4
