@@ -122,8 +122,12 @@ static bool is_worth_reading(const struct tracked *process, const struct probe *
         return true;
     if (ran_ns == 0)
         return !process->last.is_kernel_thread && has_turn(process, probe, RESTING_TURN);
+
     /* A shell runs for an instant and takes over all that its children used. */
-    return ran_ns >= READ_AFTER_NS || process->last.heirlooms[HEIRLOOM_CPU_NS] > 0 ||
+    bool may_be_shell = process->last.heirlooms[HEIRLOOM_CPU_NS] > 0 ||
+                        (process->in_job && process->last.threads == 1);
+
+    return ran_ns >= READ_AFTER_NS || may_be_shell ||
            has_turn(process, probe, DOZING_TURN);
 }
 

@@ -3,6 +3,13 @@
 #include "base/demangle.h"
 #include "model/records.h"
 
+enum { MAX_DEPTH = 256 };
+
+uint32_t native_root(struct stacks *stacks, struct str program)
+{
+    return stacks_push(stacks, STACK_EMPTY, stacks_frame(stacks, program, STR(""), FRAME_LABEL));
+}
+
 uint32_t native_frame(struct stacks *stacks, struct str symbol, struct str module, bool in_kernel)
 {
     struct buf name = { 0 };
@@ -41,12 +48,9 @@ static void add_stack(struct native_reader *reader, const struct native_stack *s
         return;
 
     uint32_t frame = reader->frames.items[stack->frame_id - 1];
-    uint32_t caller = is_id(stack->caller_id, reader->entries.count)
-                          ? reader->entries.items[stack->caller_id - 1].stack
-                          : STACK_EMPTY;
+    int64_t caller_id = is_id(stack->caller_id, reader->entries.count) ? stack->caller_id : 0;
 
-    *ARRAY_PUSH(&reader->arena, &reader->entries) =
-        (struct native_entry){ stacks_push(reader->stacks, caller, frame), frame };
+    *ARRAY_PUSH(&reader->arena, &reader->entries) = (struct native_entry){ (uint32_t)caller_id, frame };
 }
 
 void native_add(struct native_reader *reader, const struct wire_type *type, const void *record)
@@ -64,6 +68,23 @@ const struct native_entry *native_find(const struct native_reader *reader,
         is_id(sample->stack_id, reader->entries.count) && sample->samples > 0 && sample->cpu_ns > 0;
 
     return is_sound ? &reader->entries.items[sample->stack_id - 1] : NULL;
+}
+
+uint32_t native_stack(struct native_reader *reader, const struct native_sample *sample)
+{
+    uint32_t root = native_root(reader->stacks, native_program(sample));
+    int64_t *stack = int_map_slot(&reader->stacks_by_root_and_id, &reader->arena,
+                                  int_pair(root, sample->stack_id));
+    uint32_t frames[MAX_DEPTH], id = (uint32_t)sample->stack_id;
+    size_t depth = 0;
+
+    if (*stack != INT_NULL)
+        return (uint32_t)*stack;
+    for (; id && depth < MAX_DEPTH; id = reader->entries.items[id - 1].caller_id)
+        frames[depth++] = reader->entries.items[id - 1].frame;
+    for (*stack = root; depth--;)
+        *stack = stacks_push(reader->stacks, (uint32_t)*stack, frames[depth]);
+    return (uint32_t)*stack;
 }
 
 struct str native_program(const struct native_sample *sample)

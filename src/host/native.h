@@ -5,8 +5,8 @@
 #include "wire/host_records.h"
 
 struct native_entry {
-    uint32_t stack; /* in the stacks */
-    uint32_t frame; /* its innermost */
+    uint32_t caller_id; /* the agent's; 0 for none */
+    uint32_t frame;     /* the innermost, in the stacks */
 };
 
 /* Set `stacks` and zero the rest. */
@@ -15,6 +15,7 @@ struct native_reader {
     struct arena arena;
     ARRAY(uint32_t) frames;             /* by the agent's id, less one */
     ARRAY(struct native_entry) entries; /* likewise */
+    struct int_map stacks_by_root_and_id;
 };
 
 /* Takes in frames and stacks, and passes over other records. */
@@ -22,8 +23,12 @@ void native_add(struct native_reader *reader, const struct wire_type *type, cons
 /* NULL when the sample makes no sense. */
 const struct native_entry *native_find(const struct native_reader *reader,
                                        const struct native_sample *sample);
+/* The sample's stack under its program's name. native_find must have accepted it. */
+uint32_t native_stack(struct native_reader *reader, const struct native_sample *sample);
 struct str native_program(const struct native_sample *sample);
 void native_release(struct native_reader *reader);
 
+/* The outermost frame of a program's stacks, which keeps a whole node's programs apart. */
+uint32_t native_root(struct stacks *stacks, struct str program);
 /* Demangles the symbol. Code without one is named after its module. */
 uint32_t native_frame(struct stacks *stacks, struct str symbol, struct str module, bool in_kernel);

@@ -119,7 +119,7 @@ static void add_native_sample(struct node_reader *reader, const struct native_sa
         return;
 
     struct stacks *stacks = reader->native.stacks;
-    const struct frame *frame = &stacks->frames.items[entry->frame];
+    struct frame frame = stacks->frames.items[entry->frame];
     struct str program = native_program(sample);
     int64_t *process = int_map_slot(&reader->sampled_processes, &reader->native.arena,
                                     (int64_t)(hash_bytes(program, (uint64_t)sample->pid) >> 1));
@@ -127,13 +127,13 @@ static void add_native_sample(struct node_reader *reader, const struct native_sa
 
     if (*process == INT_NULL)
         *process = stacks_add_process(stacks, reader->node->name, sample->pid, program);
-    hot_add(&reader->hot, (struct str[]){ program, frame->module, frame->function },
+    hot_add(&reader->hot, (struct str[]){ program, frame.module, frame.function },
             (double)sample->cpu_ns / NS_PER_SECOND);
     stacks_add(stacks, (struct sample){
                            .time_ns = start_ns ? start_ns + (end_ns - start_ns) / 2 : end_ns,
                            .stage = INT_NULL,
                            .task = INT_NULL,
-                           .stack = entry->stack,
+                           .stack = native_stack(&reader->native, sample),
                            .process = (uint32_t)*process,
                            .kind = SAMPLE_NATIVE,
                            .count = sample->samples,

@@ -56,7 +56,7 @@ def test_a_three_to_one_loop_profiles_as_three_to_one(tmp_path):
     [burn] = [row for row in report["processes"] if row["name"] == "burn" and row["role"] == "job"]
     assert burn["cpu_seconds"] == pytest.approx(1, abs=0.05)
     folded = flockprof("export", tmp_path / "job.db", "--format", "folded", "--kind", "native").stdout
-    assert re.search(r";work::three_parts \d+\n", folded)
+    assert re.search(r"^burn;(.*;)?work::three_parts \d+$", folded, re.MULTILINE)
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="needs root to become another user")

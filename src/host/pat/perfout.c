@@ -128,20 +128,21 @@ void perfout_count(struct perfout *perfout, struct hot_spots *hot, double cpu_se
     ARRAY_EACH(row, &perfout->window)
         all_percent += row->percent;
     ARRAY_EACH(row, &perfout->window) {
-        const struct frame *frame = &stacks->frames.items[row->frame];
+        struct frame frame = stacks->frames.items[row->frame];
+        struct str program = stacks->processes.items[row->process].name;
         double seconds = cpu_seconds * row->percent / all_percent;
 
         if (!(seconds > 0))
             continue;
         hot_add(hot,
-                (struct str[]){ stacks->processes.items[row->process].name, frame->module,
-                                frame->function },
+                (struct str[]){ program, frame.module,
+                                frame.function },
                 seconds);
         stacks_add(stacks, (struct sample){
                                .time_ns = row->stamp * NS_PER_SECOND,
                                .stage = INT_NULL,
                                .task = INT_NULL,
-                               .stack = stacks_push(stacks, STACK_EMPTY, row->frame),
+                               .stack = stacks_push(stacks, native_root(stacks, program), row->frame),
                                .process = row->process,
                                .kind = SAMPLE_NATIVE,
                                .count = llround(ceil(seconds * PERF_HZ)),
