@@ -9,7 +9,7 @@ from pathlib import Path
 
 from measure import BUILD, SCRATCH, verdict
 
-SECONDS = 30
+SECONDS = 20
 AGENT = BUILD / "lib" / "flockprof" / "flockprof-node"
 # The link's order to start, with an interval of 10^9 ns: see src/wire/link.h and frame.h.
 START = bytes([6, 8, 0x81, 0xA8, 0xD6, 0xB9, 0x07])
@@ -20,9 +20,11 @@ for i in $(seq 270); do sleep 600 & done
 for i in $(seq 28); do perl -e 'select undef, undef, undef, 0.2 while 1' & done
 while sleep 0.5; do :; done &
 """
-# The worst case: each is the job's, and has run since the last sample.
+# The worst case: each is the job's, and works enough to be read at every sample.
 BUSY_CROWD = """
-for i in $(seq 300); do PMI_RANK=$i perl -e 'select undef, undef, undef, 0.5 while 1' & done
+for i in $(seq 300); do
+    PMI_RANK=$i perl -e 'while (1) { select undef, undef, undef, 0.9; $n++ for 1 .. 50000 }' &
+done
 """
 
 

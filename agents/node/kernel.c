@@ -144,13 +144,13 @@ static int64_t take_pressure_us(char **text)
 static void read_pressure(const struct kernel *kernel, struct probe *probe,
                           struct host_sample *sample)
 {
-    char *text = probe_reread(probe, kernel->cpu_pressure);
+    char *text = probe_reread_short(probe, kernel->cpu_pressure);
 
     sample->cpu_some_us = take_pressure_us(&text);
-    text = probe_reread(probe, kernel->memory_pressure);
+    text = probe_reread_short(probe, kernel->memory_pressure);
     sample->memory_some_us = take_pressure_us(&text);
     sample->memory_full_us = take_pressure_us(&text);
-    text = probe_reread(probe, kernel->io_pressure);
+    text = probe_reread_short(probe, kernel->io_pressure);
     sample->io_some_us = take_pressure_us(&text);
     sample->io_full_us = take_pressure_us(&text);
 }
@@ -158,7 +158,7 @@ static void read_pressure(const struct kernel *kernel, struct probe *probe,
 static void read_own_cost(const struct kernel *kernel, struct probe *probe,
                           struct host_sample *sample)
 {
-    char *statm = probe_reread(probe, kernel->own_memory);
+    char *statm = probe_reread_short(probe, kernel->own_memory);
     struct timespec used;
 
     take_number(&statm);

@@ -14,7 +14,6 @@
 enum {
     /* A quarter of what a user may lock for each CPU, which leaves room for other profilers. */
     RING_BYTES = 128 * 1024,
-    SPARE_DESCRIPTORS = 512, /* for the rest of the agent */
     ANY = -1,
 };
 
@@ -132,8 +131,9 @@ static bool attach_thread(struct perf_events *events, int64_t pid, int64_t tid)
 {
     struct rlimit files = { 0 };
 
+    /* The other half is for the rest of the agent. */
     getrlimit(RLIMIT_NOFILE, &files);
-    if (events->attachments.count + 2 * events->rings.count + SPARE_DESCRIPTORS > files.rlim_cur) {
+    if (events->attachments.count + 2 * events->rings.count > files.rlim_cur / 2) {
         events->refusal = EMFILE;
         return false;
     }

@@ -61,8 +61,7 @@ char *probe_read(struct probe *probe, const char *format, ...)
     return text;
 }
 
-/* A short read is not the end: the kernel hands out lists a page at a time. */
-char *probe_reread(struct probe *probe, int descriptor)
+static char *read_pages(struct probe *probe, int descriptor, size_t enough_bytes)
 {
     size_t size = 0;
     ssize_t count;
@@ -74,10 +73,21 @@ char *probe_reread(struct probe *probe, int descriptor)
                                : pread(descriptor, probe->text.items + size,
                                        probe->text.capacity - size - 1, (off_t)size);
         size = count < 0 ? 0 : size + (size_t)count;
-    } while (count > 0 && size < MAX_FILE_BYTES);
+    } while (count > 0 && size < enough_bytes);
     probe->text.count = size;
     probe->text.items[size] = '\0';
     return probe->text.items;
+}
+
+/* A short read is not the end: the kernel hands out lists a page at a time. */
+char *probe_reread(struct probe *probe, int descriptor)
+{
+    return read_pages(probe, descriptor, MAX_FILE_BYTES);
+}
+
+char *probe_reread_short(struct probe *probe, int descriptor)
+{
+    return read_pages(probe, descriptor, 1);
 }
 
 struct names probe_list(const struct probe *probe, const char *format, ...)

@@ -31,6 +31,8 @@ bool probe_exists(const struct probe *probe, const char *format, ...) PATH_FORMA
 /* The whole file, valid until the next read, or "" when it cannot be read. */
 char *probe_read(struct probe *probe, const char *format, ...) PATH_FORMAT;
 char *probe_reread(struct probe *probe, int descriptor);
+/* The same in one system call, for a file that is never longer than a page. */
+char *probe_reread_short(struct probe *probe, int descriptor);
 
 struct names {
     LIST(char *) list;

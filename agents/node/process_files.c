@@ -24,15 +24,31 @@ enum {
 
 enum { FLAG_KERNEL_THREAD = 0x00200000 };
 
+static char *read_file(struct probe *probe, struct process_files *files, int which)
+{
+    static const char *const names[PROCESS_FILE_COUNT] = { "stat", "io", "schedstat" };
+
+    if (files->descriptors[which] < 0)
+        files->descriptors[which] =
+            probe_open(probe, "proc/%ld/%s", (long)files->pid, names[which]);
+    return probe_reread_short(probe, files->descriptors[which]);
+}
+
+void process_files_close(struct process_files *files)
+{
+    for (size_t i = 0; i < PROCESS_FILE_COUNT; i++)
+        close_if_open(files->descriptors[i]);
+    *files = process_files_of(files->pid);
+}
+
 static int64_t ticks_to_ns(const struct probe *probe, int64_t user, int64_t system)
 {
     return MAX(scaled((int64_t)((uint64_t)user + (uint64_t)system), probe->tick_ns), 0);
 }
 
 /* The name may hold blanks, parentheses and newlines, so it ends at the last parenthesis. */
-static bool read_stat(struct probe *probe, int64_t pid, struct process_figures *figures)
+static bool parse_stat(const struct probe *probe, char *text, struct process_figures *figures)
 {
-    char *text = probe_read(probe, "proc/%ld/stat", (long)pid);
     char *name = strchr(text, '('), *rest = strrchr(text, ')');
     int64_t fields[STAT_CORE + 1];
 
@@ -61,12 +77,13 @@ static bool read_stat(struct probe *probe, int64_t pid, struct process_figures *
     return true;
 }
 
-bool process_read(struct probe *probe, int64_t pid, bool with_io, struct process_figures *figures)
+bool process_read(struct probe *probe, struct process_files *files, bool with_io,
+                  struct process_figures *figures)
 {
-    if (!read_stat(probe, pid, figures))
+    if (!parse_stat(probe, read_file(probe, files, FILE_STAT), figures))
         return false;
 
-    char *io = with_io ? probe_read(probe, "proc/%ld/io", (long)pid) : probe_reread(probe, -1);
+    char *io = with_io ? read_file(probe, files, FILE_IO) : probe_reread(probe, -1);
 
     figures->heirlooms[HEIRLOOM_READ] = number_after(io, "read_bytes:");
     figures->heirlooms[HEIRLOOM_WRITTEN] = number_after(io, "write_bytes:");
@@ -80,7 +97,9 @@ int64_t process_cpu_ns(struct probe *probe, int64_t pid)
     struct timespec used;
 
     if (!probe->own_kernel)
-        return read_stat(probe, pid, &figures) ? figures.cpu_ns : WIRE_NULL;
+        return parse_stat(probe, probe_read(probe, "proc/%ld/stat", (long)pid), &figures)
+                   ? figures.cpu_ns
+                   : WIRE_NULL;
 
     /* What clock_getcpuclockid gives, without its system call. Any user may read this clock. */
     clockid_t clock = (clockid_t)(~(unsigned)pid << 3 | 2);
@@ -97,11 +116,12 @@ static int64_t wait_ns_in(char *schedstat)
     return MAX(wait_ns, 0);
 }
 
-int64_t process_wait_ns(struct probe *probe, int64_t pid, int64_t thread_count)
+int64_t process_wait_ns(struct probe *probe, struct process_files *files, int64_t thread_count)
 {
     if (thread_count <= 1)
-        return wait_ns_in(probe_read(probe, "proc/%ld/schedstat", (long)pid));
+        return wait_ns_in(read_file(probe, files, FILE_SCHEDSTAT));
 
+    int64_t pid = files->pid;
     struct names threads = probe_list(probe, "proc/%ld/task", (long)pid);
     int64_t total_ns = 0;
 

@@ -15,10 +15,26 @@ struct process_figures {
     int64_t resident_bytes, virtual_bytes, threads, core;
 };
 
+enum { FILE_STAT, FILE_IO, FILE_SCHEDSTAT, PROCESS_FILE_COUNT };
+
+/* Opening a file costs more than reading it, so those of a busy process are kept open. */
+struct process_files {
+    int64_t pid;
+    int descriptors[PROCESS_FILE_COUNT]; /* -1 until it is read */
+};
+
+static inline struct process_files process_files_of(int64_t pid)
+{
+    return (struct process_files){ pid, { -1, -1, -1 } };
+}
+
+void process_files_close(struct process_files *files); /* they can be read again */
+
 /* False when the process is gone. */
-bool process_read(struct probe *probe, int64_t pid, bool with_io, struct process_figures *figures);
+bool process_read(struct probe *probe, struct process_files *files, bool with_io,
+                  struct process_figures *figures);
 /* Its exact CPU time, at a small part of the cost of process_read. Null when it is gone. */
 int64_t process_cpu_ns(struct probe *probe, int64_t pid);
 /* How long its living threads have waited for a CPU, in all. It costs a read for each. */
-int64_t process_wait_ns(struct probe *probe, int64_t pid, int64_t thread_count);
+int64_t process_wait_ns(struct probe *probe, struct process_files *files, int64_t thread_count);
 int64_t process_uid(const struct probe *probe, int64_t pid);

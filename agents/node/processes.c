@@ -1,6 +1,7 @@
 #include "processes.h"
 
 #include <dirent.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "process_files.h"
@@ -11,11 +12,14 @@ enum {
     /* In samples: how often a process is read if it has hardly run, and if it has not at all. */
     DOZING_TURN = 8,
     RESTING_TURN = 64,
+    YOUNG_SAMPLES = 2,
+    CGROUP_TURN = 32, /* between looks at the cgroup of a process that is no longer young */
     /* A parent reaps within this many samples, or never. */
     CREDIT_SAMPLES = 2,
     /* Waits are measured for so long after contention, in processes with up to so many threads. */
     CONTENTION_SAMPLES = 5,
     MAX_WAITING_THREADS = 1024,
+    MAX_KEPT_FILES = 2048, /* and at most a quarter of those that we may open */
 };
 
 /* CPU time that is worth reading a process for, and worth a record. */
@@ -26,8 +30,9 @@ enum {
 
 struct tracked {
     int64_t pid, uid, since_ns;
-    int64_t clock_ns;            /* its CPU time when it was last read */
-    int64_t first_sample;        /* the number of the sample that found it */
+    int64_t clock_ns;     /* its CPU time when it was last read */
+    int64_t first_sample; /* the number of the sample that found it */
+    struct process_files files;
     struct process_figures last; /* as last read */
     struct process_sample used;  /* counted from `since_ns` */
     int64_t sent_cpu_ns, sent_io_bytes, sent_resident_bytes;
@@ -50,6 +55,7 @@ struct processes {
     const char *run_token;
     struct process_watcher watcher;
     int64_t uid, listed_forks;
+    size_t max_open;                                      /* processes whose files stay open */
     int64_t job_wait_ns, contended_from, contended_until; /* the latter are numbers of samples */
     LIST(struct tracked) table;                           /* by pid */
     LIST(struct reading) readings;
@@ -98,6 +104,7 @@ static void add_new_processes(struct processes *processes, struct probe *probe)
         in_order &= !count || processes->table.items[count - 1].pid < pid;
         *LIST_PUSH(&processes->table) = (struct tracked){
             .pid = pid,
+            .files = process_files_of(pid),
             .uid = process_uid(probe, pid),
             .since_ns = probe->previous_ns,
             .first_sample = probe->number,
@@ -113,6 +120,19 @@ static bool has_turn(const struct tracked *process, const struct probe *probe, i
     return (probe->number + process->pid) % turn == 0;
 }
 
+static bool is_young(const struct tracked *process, const struct probe *probe)
+{
+    return probe->number <= process->first_sample + YOUNG_SAMPLES;
+}
+
+/* At first all processes are read, busy or not. */
+static void limit_open_files(const struct processes *processes, const struct probe *probe,
+                             struct tracked *process, size_t position)
+{
+    if (process->first_sample == probe->number || position >= processes->max_open)
+        process_files_close(&process->files);
+}
+
 static bool is_worth_reading(const struct tracked *process, const struct probe *probe,
                              int64_t clock_ns)
 {
@@ -124,11 +144,9 @@ static bool is_worth_reading(const struct tracked *process, const struct probe *
         return !process->last.is_kernel_thread && has_turn(process, probe, RESTING_TURN);
 
     /* A shell runs for an instant and takes over all that its children used. */
-    bool may_be_shell = process->last.heirlooms[HEIRLOOM_CPU_NS] > 0 ||
-                        (process->in_job && process->last.threads == 1);
+    bool may_be_shell = process->last.heirlooms[HEIRLOOM_CPU_NS] > 0 || is_young(process, probe);
 
-    return ran_ns >= READ_AFTER_NS || may_be_shell ||
-           has_turn(process, probe, DOZING_TURN);
+    return ran_ns >= READ_AFTER_NS || may_be_shell || has_turn(process, probe, DOZING_TURN);
 }
 
 /* True when it may have reaped a child. */
@@ -139,14 +157,17 @@ static bool read_if_busy(struct processes *processes, struct probe *probe, struc
     struct process_figures figures;
 
     process->gone = clock_ns == WIRE_NULL;
-    if (process->gone || !is_worth_reading(process, probe, clock_ns))
+    if (process->gone || !is_worth_reading(process, probe, clock_ns)) {
+        process_files_close(&process->files);
         return false;
-    if (!process_read(probe, process->pid, !process->without_io, &figures) ||
+    }
+    if (!process_read(probe, &process->files, !process->without_io, &figures) ||
         (!is_new && figures.start_ticks != process->last.start_ticks)) {
         process->gone = true;
         processes->listed_forks = WIRE_NULL; /* its pid may have a new owner */
         return false;
     }
+    limit_open_files(processes, probe, process, processes->readings.count);
     figures.cpu_ns = process->clock_ns = clock_ns;
     process->must_read = false;
     if (is_new) {
@@ -193,9 +214,11 @@ static void settle_ended(struct processes *processes, struct probe *probe, bool 
         const struct tracked *parent = parent_of(processes, process);
 
         process->must_read |= parent && parent->gone; /* to learn who adopted it */
-        if (process->gone)
-            credit_heir(processes, probe, process);
-        if (process->gone && process->announced)
+        if (!process->gone)
+            continue;
+        process_files_close(&process->files);
+        credit_heir(processes, probe, process);
+        if (process->announced)
             probe_emit(probe, &process_exit_type,
                        &(struct process_exit){ probe->time_ns, process->pid });
     }
@@ -322,8 +345,7 @@ static bool has_moved(struct processes *processes, struct probe *probe,
 {
     char cgroup[CGROUP_PATH_BYTES];
 
-    if (!process->in_job ||
-        (probe->number > process->first_sample + 1 && !has_turn(process, probe, DOZING_TURN)))
+    if (!process->in_job || (!is_young(process, probe) && !has_turn(process, probe, CGROUP_TURN)))
         return false;
     cgroups_locate(processes->cgroups, probe, process->pid, true, cgroup);
     return *cgroup && hash_text(cgroup) != process->cgroup_hash;
@@ -362,8 +384,9 @@ static void measure_waits(struct processes *processes, struct probe *probe,
         if (!process->in_job || process->gone || process->last.threads > MAX_WAITING_THREADS)
             continue;
 
-        int64_t wait_ns = process_wait_ns(probe, process->pid, process->last.threads);
+        int64_t wait_ns = process_wait_ns(probe, &process->files, process->last.threads);
 
+        limit_open_files(processes, probe, process, (size_t)(reading - processes->readings.items));
         if (process->wait_sample >= processes->contended_from)
             processes->job_wait_ns += MAX(wait_ns - process->wait_ns, 0);
         process->wait_ns = wait_ns;
@@ -376,13 +399,16 @@ struct processes *processes_open(const struct probe *probe, struct cgroups *cgro
                                  const char *run_token, struct process_watcher watcher)
 {
     struct processes *processes = NEW(struct processes);
+    struct rlimit files = { 0 };
 
+    getrlimit(RLIMIT_NOFILE, &files);
     *processes = (struct processes){
         .folder = fdopendir(probe_open(probe, "proc")),
         .cgroups = cgroups,
         .run_token = run_token && *run_token ? run_token : NULL,
         .watcher = watcher,
         .uid = geteuid(),
+        .max_open = MIN(files.rlim_cur / 4, MAX_KEPT_FILES) / PROCESS_FILE_COUNT,
         .listed_forks = WIRE_NULL,
     };
     return processes;
@@ -415,6 +441,8 @@ void processes_close(struct processes *processes)
         return;
     if (processes->folder)
         closedir(processes->folder);
+    LIST_EACH(process, &processes->table)
+        process_files_close(&process->files);
     free(processes->table.items);
     free(processes->readings.items);
     free(processes);

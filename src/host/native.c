@@ -50,7 +50,8 @@ static void add_stack(struct native_reader *reader, const struct native_stack *s
     uint32_t frame = reader->frames.items[stack->frame_id - 1];
     int64_t caller_id = is_id(stack->caller_id, reader->entries.count) ? stack->caller_id : 0;
 
-    *ARRAY_PUSH(&reader->arena, &reader->entries) = (struct native_entry){ (uint32_t)caller_id, frame };
+    *ARRAY_PUSH(&reader->arena, &reader->entries) =
+        (struct native_entry){ (uint32_t)caller_id, frame };
 }
 
 void native_add(struct native_reader *reader, const struct wire_type *type, const void *record)

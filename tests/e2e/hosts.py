@@ -24,7 +24,10 @@ def table(source, name):
             return text or None
 
     text = flockprof("export", source, "--format", "csv", "--table", name).stdout
-    return [{key: cell(value) for key, value in row.items()} for row in csv.DictReader(io.StringIO(text))]
+    return [
+        {key: cell(value) for key, value in row.items()}
+        for row in csv.DictReader(io.StringIO(text))
+    ]
 
 
 def column(rows, name, **where):
@@ -39,7 +42,9 @@ class Collector:
     def __init__(self, root, output, perf_hz=0, prefix=(), program=BUILD / "tests" / "collect"):
         self.output = output
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self.child = subprocess.Popen([*prefix, program, root, output, str(perf_hz)], bufsize=0, **pipes)
+        self.child = subprocess.Popen(
+            [*prefix, program, root, output, str(perf_hz)], bufsize=0, **pipes
+        )
 
     def sample(self, time_ns=None):
         self.child.stdin.write(b"%d\n" % (time_ns or time.monotonic_ns()))
@@ -71,7 +76,9 @@ class Machine:
         """user, nice, system, idle, iowait, irq, softirq, steal, guest; those left out are 0."""
         rows = {name: [*row, *[0] * (10 - len(row))] for name, row in ticks.items()}
         rows = {"cpu ": [sum(each) for each in zip(*rows.values(), strict=True)]} | rows
-        self.write("proc/stat", "".join(f"{n} {' '.join(map(str, r))}\n" for n, r in rows.items()) + extra)
+        self.write(
+            "proc/stat", "".join(f"{n} {' '.join(map(str, r))}\n" for n, r in rows.items()) + extra
+        )
 
     def disks(self, **counters):
         """reads, sectors, ms, writes, sectors, ms, busy ms. An underscore in a name is a dash."""
@@ -83,18 +90,28 @@ class Machine:
 
     def links(self, **counters):
         """Bytes received and sent."""
-        lines = (f"{name:>6}:{r} 1 0 0 0 0 0 0 {s} 1 0 0 0 0 0 0\n" for name, (r, s) in counters.items())
+        lines = (
+            f"{name:>6}:{r} 1 0 0 0 0 0 0 {s} 1 0 0 0 0 0 0\n" for name, (r, s) in counters.items()
+        )
         self.write("proc/net/dev", "Inter-| Receive | Transmit\n face |bytes\n" + "".join(lines))
 
     def process(self, pid, command, *, name=None, parent=1, ticks=0, children=0, written=0, **more):
-        fields = dict.fromkeys(range(4, 53), 0) | {4: parent, 14: ticks, 16: children, 18: -51, 20: 1}
+        fields = dict.fromkeys(range(4, 53), 0) | {
+            4: parent,
+            14: ticks,
+            16: children,
+            18: -51,
+            20: 1,
+        }
         fields |= {9: more.get("flags", 0), 22: more.get("start", 0), 24: more.get("pages", 100)}
         words = command.split()
         name = name or words[0].rpartition("/")[2][:15]
         self.write(f"proc/{pid}/stat", f"{pid} ({name}) S {' '.join(map(str, fields.values()))}\n")
         self.write(f"proc/{pid}/cmdline", "".join(word + "\0" for word in words))
         self.write(f"proc/{pid}/environ", f"A=1\0{more.get('variable', '')}\0")
-        self.write(f"proc/{pid}/io", f"read_bytes: 0\nwrite_bytes: {written}\ncancelled_write_bytes: 0\n")
+        self.write(
+            f"proc/{pid}/io", f"read_bytes: 0\nwrite_bytes: {written}\ncancelled_write_bytes: 0\n"
+        )
 
     def end(self, pid):
         shutil.rmtree(self.root / "proc" / str(pid))

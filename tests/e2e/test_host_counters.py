@@ -40,14 +40,18 @@ def test_cpu_shares_and_the_kernels_quirks(machine):
 
 def test_memory_paging_and_pressure(machine):
     for step in range(2):
-        machine.cpus(cpu0=(0, 0, 0, step), extra=f"intr {step * 7} 1 2\nctxt {step * 900}\nprocs_running 4\n")
+        machine.cpus(
+            cpu0=(0, 0, 0, step), extra=f"intr {step * 7} 1 2\nctxt {step * 900}\nprocs_running 4\n"
+        )
         machine.write(
             "proc/meminfo",
             "MemTotal: 1024000 kB\nMemFree: 102400 kB\nBuffers: 10240 kB\nCached: 204800 kB\n"
             "SwapCached: 7 kB\nActive(anon): 1 kB\nSwapTotal: 4096 kB\nSwapFree: 1024 kB\nSlab: 92160 kB\n",
         )
         zones = f"pgscan_direct_dma32 {step * 4}\npgscan_direct_normal {step * 6}\n"
-        machine.write("proc/vmstat", f"pgpgin {step * 2048}\n{zones}pgscan_direct_throttle {step * 99}\n")
+        machine.write(
+            "proc/vmstat", f"pgpgin {step * 2048}\n{zones}pgscan_direct_throttle {step * 99}\n"
+        )
         stalls = f"some avg10=1.00 total={step * 500000}\nfull avg10=0.00 total={step * 100000}\n"
         machine.write("proc/pressure/memory", stalls)
         machine.sample(2)
@@ -69,21 +73,32 @@ def test_memory_paging_and_pressure(machine):
 
 
 def test_totals_count_each_byte_once(machine):
-    for path in ["block/cached0/slaves/sdb", "class/net/bond0/lower_eth0", "class/net/vf0/master/device"]:
+    for path in [
+        "block/cached0/slaves/sdb",
+        "class/net/bond0/lower_eth0",
+        "class/net/vf0/master/device",
+    ]:
         machine.write(f"sys/{path}", "")
     for name in ("eth0", "eth1", "vf0"):
         machine.write(f"sys/class/net/{name}/device", "")
         machine.write(f"sys/class/net/{name}/speed", "100\n" if name == "eth0" else "-1\n")
     machine.write("sys/class/infiniband/mlx5_0/ports/1/rate", "100 Gb/sec (4X EDR)\n")
     for step in range(2):
-        fast, slow = (0, 0, 0, 90 * step, 2048 * step, 90 * step, 100 * step), (10 * step, 0, 110 * step, 0, 2048 * step, 0, 1500 * step)
-        stacked = dict.fromkeys(["sda1", "dm_0", "md127", "loop0", "cached0", "nvme0n1", "nvme0n1p1"], fast)
+        fast, slow = (
+            (0, 0, 0, 90 * step, 2048 * step, 90 * step, 100 * step),
+            (10 * step, 0, 110 * step, 0, 2048 * step, 0, 1500 * step),
+        )
+        stacked = dict.fromkeys(
+            ["sda1", "dm_0", "md127", "loop0", "cached0", "nvme0n1", "nvme0n1p1"], fast
+        )
         machine.disks(sda=fast, sdb=slow, **stacked, nvme0c0n1=(0, 0, 0, 0, 2048 * step, 0, 0))
         flow = (1_000_000 * step, 5_000_000 * step)
         idle = {f"veth{number}": (0, 0) for number in range(300)}
         machine.links(lo=flow, **idle, bond0=flow, eth0=flow, eth1=flow, vf0=flow, docker0=flow)
         for name in ("port_rcv_data", "port_xmit_data"):
-            machine.write(f"sys/class/infiniband/mlx5_0/ports/1/counters/{name}", f"{step * 1000}\n")
+            machine.write(
+                f"sys/class/infiniband/mlx5_0/ports/1/counters/{name}", f"{step * 1000}\n"
+            )
         machine.sample()
     frames = machine.finish()
     [row] = table(frames, "node_metrics")
@@ -143,7 +158,9 @@ def test_roles_come_from_command_lines_and_arguments_stay_private(machine):
         ("x", {"name": "a) R 1 (b\n"}, "a) R 1 (b", "other", None),
         ("", {"name": "kswapd0", "flags": 0x200000}, "kswapd0", "kernel", None),
     ]  # fmt: skip
-    machine.process(50, f"{spark}.executor.CoarseGrainedExecutorBackend")  # was there before our driver
+    machine.process(
+        50, f"{spark}.executor.CoarseGrainedExecutorBackend"
+    )  # was there before our driver
     machine.process(51, "sleep 1000")
     machine.sample()
     for pid, (command, options, *_) in enumerate(cases, 100):
@@ -152,7 +169,11 @@ def test_roles_come_from_command_lines_and_arguments_stay_private(machine):
     frames = machine.finish()
     found = {row["pid"]: row for row in summary(frames)["processes"]}
     for pid, (*_, name, role, role_id) in enumerate(cases, 100):
-        assert (found[pid]["name"], found[pid]["role"], found[pid]["role_id"]) == (name, role, role_id)
+        assert (found[pid]["name"], found[pid]["role"], found[pid]["role_id"]) == (
+            name,
+            role,
+            role_id,
+        )
     assert found[101]["app_id"] == "app-1" and found[50]["role"] == "other" and 51 not in found
     assert b"hunter2" not in frames.read_bytes()
     [row] = table(frames, "node_metrics")
@@ -168,7 +189,9 @@ def test_what_a_parent_inherits_is_counted_once(machine):
     machine.end(11)  # after 40 more ticks
     machine.process(10, "make", ticks=501, children=9240, written=2 * MIB, variable=TOKEN)
     machine.sample()
-    machine.process(10, "make", ticks=502, children=9310, written=3 * MIB, variable=TOKEN)  # brief children
+    machine.process(
+        10, "make", ticks=502, children=9310, written=3 * MIB, variable=TOKEN
+    )  # brief children
     machine.sample()
     machine.process(10, "imposter", ticks=30, start=77)  # the pid is used again
     machine.sample()
@@ -188,7 +211,9 @@ def test_a_limit_on_an_ancestor_cgroup(machine, version):
         mounts += "32 1 0:4 /pod /sys/fs/cgroup/memory rw - cgroup cgroup rw,memory\n"
     machine.write("proc/self/mountinfo", mounts)
     machine.process(10, "solver", variable=TOKEN)
-    machine.write("proc/10/cgroup", "3:cpuset:/\n2:memory:/pod/a\n1:cpu,cpuacct:/pod/a\n0::/pod/a\n")
+    machine.write(
+        "proc/10/cgroup", "3:cpuset:/\n2:memory:/pod/a\n1:cpu,cpuacct:/pod/a\n0::/pod/a\n"
+    )
     for step in range(2):
         periods = f"nr_periods {10 * step}\nnr_throttled {8 * step}\n"
         files = {
@@ -218,7 +243,11 @@ def test_a_limit_on_an_ancestor_cgroup(machine, version):
         machine.sample()
     frames = machine.finish()
     [group] = [row for row in table(frames, "devices") if row["kind"] == "cgroup"]
-    assert (group["name"], group["cpu_limit_cores"], group["memory_limit_bytes"]) == ("/pod", 0.5, 1000)
+    assert (group["name"], group["cpu_limit_cores"], group["memory_limit_bytes"]) == (
+        "/pod",
+        0.5,
+        1000,
+    )
     [row] = table(frames, "cgroup_metrics")
     names = ("cpu_cores", "throttled_periods_percent", "throttled_cores", "memory_used_bytes")
     assert [row[name] for name in names] == [0.5, 80, 0.4, 600]
@@ -230,7 +259,12 @@ def test_the_jobs_wait_is_measured_under_contention(machine):
         machine.process(10, "solver", ticks=25 * step, variable=TOKEN)
         machine.write("proc/10/schedstat", f"1 {750_000_000 * step} 1\n")
         machine.sample()
-    assert column(table(machine.finish(), "node_metrics"), "job_cpu_wait_cores") == [None, None, 0.75, 0.75]
+    assert column(table(machine.finish(), "node_metrics"), "job_cpu_wait_cores") == [
+        None,
+        None,
+        0.75,
+        0.75,
+    ]
 
 
 def test_a_short_last_interval_makes_no_peak(machine):
@@ -251,7 +285,9 @@ def test_damaged_kernel_files_and_records_do_no_harm(machine):
     for _ in range(60):
         for path, text in originals.items():
             words = text.split(" ")
-            words[chance.randrange(len(words))] = chance.choice(["", "9" * 30, str(2**63 - 1), "-1", "\n", ")", "7"])
+            words[chance.randrange(len(words))] = chance.choice(
+                ["", "9" * 30, str(2**63 - 1), "-1", "\n", ")", "7"]
+            )
             path.write_text(" ".join(words)[: chance.choice([None, None, 20])])
         machine.sample()
     frames = machine.finish()

@@ -21,7 +21,11 @@ NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 
 
 def hot(report, kind):
-    return {row["name"]: row["cpu_seconds"] for row in report.get("hot_spots", []) if row["kind"] == kind}
+    return {
+        row["name"]: row["cpu_seconds"]
+        for row in report.get("hot_spots", [])
+        if row["kind"] == kind
+    }
 
 
 def skip_if_refused(report):
@@ -55,12 +59,16 @@ def test_a_three_to_one_loop_profiles_as_three_to_one(tmp_path):
     assert min(hot(report, "application")["burn"], hot(report, "module")["burn"]) > 0.7
     [burn] = [row for row in report["processes"] if row["name"] == "burn" and row["role"] == "job"]
     assert burn["cpu_seconds"] == pytest.approx(1, abs=0.05)
-    folded = flockprof("export", tmp_path / "job.db", "--format", "folded", "--kind", "native").stdout
+    folded = flockprof(
+        "export", tmp_path / "job.db", "--format", "folded", "--kind", "native"
+    ).stdout
     assert re.search(r"^burn;(.*;)?work::three_parts \d+$", folded, re.MULTILINE)
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="needs root to become another user")
-@pytest.mark.skipif(not PARANOID.exists() or int(PARANOID.read_text()) != 2, reason="needs perf_event_paranoid=2")
+@pytest.mark.skipif(
+    not PARANOID.exists() or int(PARANOID.read_text()) != 2, reason="needs perf_event_paranoid=2"
+)
 def test_an_ordinary_user_gets_their_own_processes_once(public):
     collect, burn = shutil.copy(BUILD / "tests" / "collect", public), shutil.copy(BURN, public)
     # One shell is there before the agent, and one starts later. Their children inherit the events.
@@ -84,10 +92,14 @@ def test_an_ordinary_user_gets_their_own_processes_once(public):
     assert 0.55 < hot(report, "application")["burn"] < 1.2
     assert "[kernel.kallsyms]" not in hot(report, "module")
     assert report["nodes"][0]["perf_scope"] == "user"
-    assert any("only your own processes" in n and "perf_event_paranoid=0" in n for n in report["notes"])
+    assert any(
+        "only your own processes" in n and "perf_event_paranoid=0" in n for n in report["notes"]
+    )
 
 
-@pytest.mark.parametrize(("paranoid", "advice"), [(4, "perf_event_paranoid is 4"), (2, "--cap-add PERFMON")])
+@pytest.mark.parametrize(
+    ("paranoid", "advice"), [(4, "perf_event_paranoid is 4"), (2, "--cap-add PERFMON")]
+)
 def test_a_refusal_names_the_setting_and_the_rest_is_recorded(tmp_path, paranoid, advice):
     root = tmp_path / "root"
     (root / "proc/sys/kernel").mkdir(parents=True)
@@ -106,7 +118,9 @@ def test_real_processes_by_their_cpu_clocks(tmp_path):
     collector.sample()
     script = f"read go; for i in 1 2 3 4; do {BURN} 0.05; done; echo; read stop"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(["sh", "-c", script], bufsize=0, env={"FLOCKPROF_RUN": "token"}, **pipes) as job:
+    with subprocess.Popen(
+        ["sh", "-c", script], bufsize=0, env={"FLOCKPROF_RUN": "token"}, **pipes
+    ) as job:
         collector.sample()
         job.stdin.write(b"\n")
         job.stdout.readline()
@@ -145,26 +159,39 @@ def test_figures_agree_with_sysstat(tmp_path):
         ("disk_written_bytes_per_second", sum(d["wkB"] for d in theirs["disk"] if d["disk-device"] in counted) * 1024, 1),
     ]:  # fmt: skip
         low, high = ((row.get(name) or 0) * row["seconds"] for row in ours)
-        assert 0.98 * low / ours[1]["seconds"] - slack <= rate <= 1.02 * high / ours[0]["seconds"] + slack, name
+        assert (
+            0.98 * low / ours[1]["seconds"] - slack
+            <= rate
+            <= 1.02 * high / ours[0]["seconds"] + slack
+        ), name
     used = sorted(row["memory_used_bytes"] for row in ours)
     assert used[0] - 200 * MIB < theirs["memory"]["memused"] * 1024 < used[1] + 200 * MIB
 
 
 @pytest.mark.heavy
 @pytest.mark.skipif(
-    platform.machine() != "x86_64" or not (AGENTS / "aarch64").exists() or not shutil.which("qemu-aarch64"),
+    platform.machine() != "x86_64"
+    or not (AGENTS / "aarch64").exists()
+    or not shutil.which("qemu-aarch64"),
     reason="needs the aarch64 cross compiler and qemu-user, on x86-64",
 )
 def test_the_arm_agent_measures_what_the_native_one_does(tmp_path):
-    commands = {"arm": ["qemu-aarch64", AGENTS / "aarch64/flockprof-node"], "native": [AGENTS / "flockprof-node"]}
+    commands = {
+        "arm": ["qemu-aarch64", AGENTS / "aarch64/flockprof-node"],
+        "native": [AGENTS / "flockprof-node"],
+    }
     agents = []
     for name, command in commands.items():
         with open(tmp_path / name, "wb") as output:
-            agents.append(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=output, bufsize=0))
+            agents.append(
+                subprocess.Popen(command, stdin=subprocess.PIPE, stdout=output, bufsize=0)
+            )
         agents[-1].stdin.write(frame(START, 100_000_000, 0))
         while agents[-1].poll() is None and b"interface" not in (tmp_path / name).read_bytes():
             time.sleep(0.01)
-    with subprocess.Popen(["sh", "-c", f"{BURN} 0.5; echo; read stop"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as job:
+    with subprocess.Popen(
+        ["sh", "-c", f"{BURN} 0.5; echo; read stop"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as job:
         job.stdout.readline()
         for agent in agents:
             agent.stdin.write(frame(STOP, 0))

@@ -14,7 +14,10 @@ def instrument(header, *samples, step=1, late=0):
     """A file with the header before each sample, which is a list of rows."""
     lines = []
     for number, rows in enumerate(samples, 1 + late):
-        lines += [f"HostName TimeStamp  {header}", *(f"db1.lan {START + number * step}  {row}" for row in rows)]
+        lines += [
+            f"HostName TimeStamp  {header}",
+            *(f"db1.lan {START + number * step}  {row}" for row in rows),
+        ]
     return "\n".join(lines) + "\n"
 
 
@@ -27,7 +30,11 @@ def results(tmp_path, **files):
 
 
 CPU = "%user %nice %system %iowait %steal %idle"
-CPU_ROWS = ["40.00 0.00 10.50 5.00 0.00 44.50", "80.00 0.00 21.00 0.00 0.00 0.00", "0.00 0.00 0.00 10.00 0.00 90.00"]
+CPU_ROWS = [
+    "40.00 0.00 10.50 5.00 0.00 44.50",
+    "80.00 0.00 21.00 0.00 0.00 0.00",
+    "0.00 0.00 0.00 10.00 0.00 90.00",
+]
 
 
 @pytest.mark.parametrize("step", [1, 5])
@@ -41,11 +48,21 @@ def test_every_locale_reads_alike(tmp_path, locale, step):
         "memstat": instrument(f"{clock}pgpgin/s {clock}kbmemfree kbavail kbmemused %memused kbbuffers kbcached", *[[f"{clock}2.00 {clock}1024 9 {used} {used / 102.4:.2f} 512 512"] for used in (2048, 3072)], step=step, late=1),
     }  # fmt: skip
     if locale == "de_DE":
-        files = {name: text.replace(".00", ",00").replace(".50", ",50") for name, text in files.items()}
+        files = {
+            name: text.replace(".00", ",00").replace(".50", ",50") for name, text in files.items()
+        }
     folder = results(tmp_path, **files)
     [node] = summary(folder)["nodes"]
-    assert (node["name"], node["host_name"], node["samples"], node["cpu_count"]) == ("op@db1-2222", "db1.lan", 3, 2)
-    assert (node["cpu_seconds"], node["net_received_bytes"]) == (pytest.approx(3.03 * step), 3 * 3072 * step)
+    assert (node["name"], node["host_name"], node["samples"], node["cpu_count"]) == (
+        "op@db1-2222",
+        "db1.lan",
+        3,
+        2,
+    )
+    assert (node["cpu_seconds"], node["net_received_bytes"]) == (
+        pytest.approx(3.03 * step),
+        3 * 3072 * step,
+    )
     assert node["memory_bytes"] == 10 * MIB
     assert column(table(folder, "node_metrics"), "memory_used_bytes") == [2 * MIB, 3 * MIB, None]
 
@@ -60,20 +77,33 @@ def test_every_locale_reads_alike(tmp_path, locale, step):
 def test_disks_of_any_sysstat_count_once_and_not_since_boot(tmp_path, header, row):
     rows = [f"{name} {row}" for name in ("sda", "sda1", "sdb", "dm-0", "md0")]
     since_boot = [row.replace("1024.00", "999999.00") for row in rows]
-    [metrics] = table(results(tmp_path, iostat=instrument(header, since_boot, rows)), "node_metrics")
-    names = ("disk_read_bytes_per_second", "disk_wait_ms", "disk_service_ms", "disk_queue", "disk_busy_percent")
+    [metrics] = table(
+        results(tmp_path, iostat=instrument(header, since_boot, rows)), "node_metrics"
+    )
+    names = (
+        "disk_read_bytes_per_second",
+        "disk_wait_ms",
+        "disk_service_ms",
+        "disk_queue",
+        "disk_busy_percent",
+    )
     assert [metrics[name] for name in names] == [2 * MIB, 2, 5, 1, 20]
 
 
 @pytest.mark.parametrize("free", ["kbmemfree", ""])  # the oldest sar loses a column to PAT
 def test_old_sysstat_counts_the_cache_as_used(tmp_path, free):
-    memstat = instrument(f"{free} kbmemused %memused kbbuffers kbcached", [f"{free and 2048} 8192 80.00 1024 4096"])
+    memstat = instrument(
+        f"{free} kbmemused %memused kbbuffers kbcached", [f"{free and 2048} 8192 80.00 1024 4096"]
+    )
     [node] = summary(results(tmp_path, memstat=memstat))["nodes"]
     assert (node["memory_peak_bytes"], node["memory_bytes"]) == (3 * MIB, 10 * MIB)
 
 
 def test_stamps_jitter_but_a_leap_is_a_gap(tmp_path):
-    lines = (f"HostName TimeStamp {CPU}\nn {START + t} {CPU_ROWS[0]}\n" for t in (1, 2, 4, 4, 5, 6, 7, 30, 31))
+    lines = (
+        f"HostName TimeStamp {CPU}\nn {START + t} {CPU_ROWS[0]}\n"
+        for t in (1, 2, 4, 4, 5, 6, 7, 30, 31)
+    )
     [node] = summary(results(tmp_path, cpustat="".join(lines)))["nodes"]
     assert (node["samples"], node["seconds"], node["gap_seconds"]) == (9, 31, 22)
 
@@ -89,19 +119,30 @@ def test_perf_is_weighted_by_the_busy_cpu(tmp_path):
     folder = results(tmp_path, cpustat=instrument(CPU, *[CPU_ROWS] * 5), perfout=perfout)
     spots = {(row["kind"], row["name"]): row["cpu_seconds"] for row in summary(folder)["hot_spots"]}
     assert spots["function", "os::sleep"] == pytest.approx(0.6 * 5.05)
-    assert spots["application", "GC Thread#1"] == spots["function", "clear_page"] == pytest.approx(0.3 * 5.05)
+    assert (
+        spots["application", "GC Thread#1"]
+        == spots["function", "clear_page"]
+        == pytest.approx(0.3 * 5.05)
+    )
     assert ("function", "[ssh]") in spots and ("application", "swapper") not in spots
 
 
 def test_what_cannot_be_read_is_named_and_the_rest_is_shown(tmp_path):
     cpustat = instrument(CPU, CPU_ROWS, [CPU_ROWS[0], "1 2", CPU_ROWS[2]], CPU_ROWS)[:-20]
-    folder = results(tmp_path, cpustat=cpustat, iostat="sh: iostat: not found\n", vmstat="", perfout="")
+    folder = results(
+        tmp_path, cpustat=cpustat, iostat="sh: iostat: not found\n", vmstat="", perfout=""
+    )
     (folder / "instruments/dead").mkdir()
     report = summary(folder)
     assert report["nodes"][0]["cpu_busy_percent"] == 50.5
     notes = "\n".join(report["notes"])
     assert "cpustat: line 7 does not match its header; 1 such line is left out" in notes
-    for part in ("iostat: no header", "vmstat: it has no samples", "perfout: it is empty", "dead: PAT collected nothing"):
+    for part in (
+        "iostat: no header",
+        "vmstat: it has no samples",
+        "perfout: it is empty",
+        "dead: PAT collected nothing",
+    ):
         assert part in notes
     shutil.rmtree(folder / "instruments/op@db1-2222")
     assert "no node has any samples" in flockprof("report", folder, status=1).stderr
@@ -118,7 +159,9 @@ def test_damaged_files_do_no_harm(tmp_path):
     chance = random.Random(8)
     files = {
         "cpustat": instrument(CPU, *[CPU_ROWS] * 4),
-        "memstat": instrument("kbmemfree kbmemused %memused kbswpfree kbswpused", *[["1 1 50 1 1"]] * 4),
+        "memstat": instrument(
+            "kbmemfree kbmemused %memused kbswpfree kbswpused", *[["1 1 50 1 1"]] * 4
+        ),
         "iostat": instrument("Device: r/s w/s %util", *[["sda 1 1 1", "nvme0n1 1 1 1"]] * 4),
         "perfout": f"n {START} 5 a b [.] c\nn {START + 2} 5 a b [k] _Zc\n",
     }
@@ -127,7 +170,9 @@ def test_damaged_files_do_no_harm(tmp_path):
         for name, text in files.items():
             words = text.split(" ")
             for _ in range(3):
-                words[chance.randrange(len(words))] = chance.choice(["", "0", "1", "4294967295", "9" * 14, "\n", "nan", "[k]"])
+                words[chance.randrange(len(words))] = chance.choice(
+                    ["", "0", "1", "4294967295", "9" * 14, "\n", "nan", "[k]"]
+                )
             (node / name).write_text(" ".join(words))
         flockprof("report", node)
 
@@ -143,4 +188,10 @@ def test_a_real_run_of_pat():
         assert node["cpu_seconds"] == pytest.approx(2 * sum(busy) / 100, abs=0.01)
     functions = {row["name"]: row["cpu_seconds"] for row in report["hot_spots"]}
     assert functions["hot_a"] / functions["hot_b"] == pytest.approx(3, abs=0.4)
-    assert max(count or 0 for count in column(table(CORPUS / "pat", "node_metrics"), "map_tasks", node="node1")) == 1
+    assert (
+        max(
+            count or 0
+            for count in column(table(CORPUS / "pat", "node_metrics"), "map_tasks", node="node1")
+        )
+        == 1
+    )

@@ -21,7 +21,9 @@ def pat(tmp_path):
 
     def run(config, *arguments, status=0):
         if config is not None:
-            (tmp_path / "config").write_bytes(config if isinstance(config, bytes) else config.encode())
+            (tmp_path / "config").write_bytes(
+                config if isinstance(config, bytes) else config.encode()
+            )
         return flockprof("pat", *arguments, cwd=tmp_path, env=env, status=status)
 
     return run
@@ -42,7 +44,9 @@ def test_configs_as_people_write_them(pat, tmp_path, config):
     assert pat(config, "run", "x").stdout == "hello\n"
     folder = tmp_path / "results/x"
     assert (folder / "jobhistory/stdout").read_text() == "hello\n"
-    files = sorted(str(path.relative_to(folder / "instruments")) for path in folder.glob("instruments/*/*"))
+    files = sorted(
+        str(path.relative_to(folder / "instruments")) for path in folder.glob("instruments/*/*")
+    )
     assert files == ["a/cpustat", "a/jvms", "op@b-2222/cpustat", "op@b-2222/jvms"]
 
 
@@ -97,7 +101,9 @@ def test_a_run_on_real_nodes(tmp_path):
     )
     with Cluster(2) as cluster:
         install, run = (
-            subprocess.run(cluster.command(PROGRAM, "pat", *step, cwd=tmp_path), capture_output=True, text=True)
+            subprocess.run(
+                cluster.command(PROGRAM, "pat", *step, cwd=tmp_path), capture_output=True, text=True
+            )
             for step in (["install"], ["run", "x"])
         )
     assert install.returncode == 1 and "node2:9 cannot be recorded" in install.stderr
@@ -117,6 +123,8 @@ def test_a_run_on_real_nodes(tmp_path):
     assert exact["net_received_bytes"] == pytest.approx(8e6, rel=0.05)
     assert rounded["net_received_bytes"] == pytest.approx(8e6, rel=0.15)
     assert rounded["memory_bytes"] == exact["memory_bytes"]
-    assert rounded["cpu_seconds"] == pytest.approx(exact["cpu_seconds"], abs=0.7 * exact["cpu_count"])
+    assert rounded["cpu_seconds"] == pytest.approx(
+        exact["cpu_seconds"], abs=0.7 * exact["cpu_count"]
+    )
     if exact["perf_scope"]:
         assert "work::three_parts" in [row["name"] for row in written["hot_spots"]]

@@ -2,7 +2,8 @@
 #include <cstdlib>
 #include <ctime>
 
-namespace work {
+namespace work
+{
 
 // A chain of multiplications runs at one speed, wherever the compiler puts the loop.
 static inline __attribute__((always_inline)) void spin(long rounds)

@@ -35,7 +35,8 @@ int main(int argc, char **argv)
         !fwrite(bytes, hello.size, 1, output))
         abort();
     while (fgets(line, sizeof(line), stdin)) {
-        collectors_sample(collectors, strtoll(line, NULL, 10), (struct record_sink){ emit, output });
+        collectors_sample(collectors, strtoll(line, NULL, 10),
+                          (struct record_sink){ emit, output });
         putchar('\n');
         fflush(stdout);
     }

@@ -134,20 +134,18 @@ void perfout_count(struct perfout *perfout, struct hot_spots *hot, double cpu_se
 
         if (!(seconds > 0))
             continue;
-        hot_add(hot,
-                (struct str[]){ program, frame.module,
-                                frame.function },
-                seconds);
-        stacks_add(stacks, (struct sample){
-                               .time_ns = row->stamp * NS_PER_SECOND,
-                               .stage = INT_NULL,
-                               .task = INT_NULL,
-                               .stack = stacks_push(stacks, native_root(stacks, program), row->frame),
-                               .process = row->process,
-                               .kind = SAMPLE_NATIVE,
-                               .count = llround(ceil(seconds * PERF_HZ)),
-                               .weight = llround(seconds * NS_PER_SECOND),
-                           });
+        hot_add(hot, (struct str[]){ program, frame.module, frame.function }, seconds);
+        stacks_add(stacks,
+                   (struct sample){
+                       .time_ns = row->stamp * NS_PER_SECOND,
+                       .stage = INT_NULL,
+                       .task = INT_NULL,
+                       .stack = stacks_push(stacks, native_root(stacks, program), row->frame),
+                       .process = row->process,
+                       .kind = SAMPLE_NATIVE,
+                       .count = llround(ceil(seconds * PERF_HZ)),
+                       .weight = llround(seconds * NS_PER_SECOND),
+                   });
     }
 }
 
