@@ -4,9 +4,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "process_files.h"
 #include "roles.h"
 #include "roster.h"
+#include "tracked.h"
 
 enum {
     /* In samples: how often a process is read if it has hardly run, and if it has not at all. */
@@ -14,34 +14,13 @@ enum {
     RESTING_TURN = 64,
     YOUNG_SAMPLES = 2,
     CGROUP_TURN = 32, /* between looks at the cgroup of a process that is no longer young */
-    /* A parent reaps within this many samples, or never. */
-    CREDIT_SAMPLES = 2,
     /* Waits are measured for so long after contention, in processes with up to so many threads. */
     CONTENTION_SAMPLES = 5,
     MAX_WAITING_THREADS = 1024,
     MAX_KEPT_FILES = 2048, /* and at most a quarter of those that we may open */
 };
 
-/* CPU time that is worth reading a process for, and worth a record. */
-#define READ_AFTER_NS NS_PER_MS
-#define SEND_AFTER_NS (5 * NS_PER_MS)
-/* Memory that makes a resting process outside the job worth a record. */
-#define LARGE_BYTES (INT64_C(256) << 20)
-
-struct tracked {
-    int64_t pid, uid, since_ns;
-    int64_t clock_ns;     /* its CPU time when it was last read */
-    int64_t first_sample; /* the number of the sample that found it */
-    struct process_files files;
-    struct process_figures last; /* as last read */
-    struct process_sample used;  /* counted from `since_ns` */
-    int64_t sent_cpu_ns, sent_io_bytes, sent_resident_bytes;
-    /* What its ended children had used: their own records show it, and so will its counters. */
-    int64_t credit[HEIRLOOM_COUNT], credit_sample;
-    int64_t wait_ns, wait_sample;    /* as last read, and the number of that sample */
-    uint64_t name_hash, cgroup_hash; /* as last described */
-    bool in_job, has_token, is_controller, announced, without_io, must_read, gone;
-};
+#define READ_AFTER_NS NS_PER_MS /* CPU time that is worth reading a process for */
 
 /* What one sample read of a process. */
 struct reading {
@@ -187,15 +166,8 @@ static void credit_heir(const struct processes *processes, const struct probe *p
 
     for (size_t steps = 0; heir && heir->gone; steps++)
         heir = steps < processes->table.count ? parent_of(processes, heir) : NULL;
-    if (!heir)
-        return;
-    if (probe->number - heir->credit_sample > CREDIT_SAMPLES)
-        memset(heir->credit, 0, sizeof(heir->credit));
-    heir->credit[HEIRLOOM_CPU_NS] += ended->last.cpu_ns;
-    for (size_t i = 0; i < HEIRLOOM_COUNT; i++)
-        heir->credit[i] += ended->last.heirlooms[i];
-    heir->credit_sample = probe->number;
-    heir->must_read = true;
+    if (heir)
+        tracked_credit(heir, probe, ended);
 }
 
 /* `look_again`: a child may have ended, and been reaped, since we asked for its CPU time. */
@@ -222,68 +194,6 @@ static void settle_ended(struct processes *processes, struct probe *probe, bool 
             probe_emit(probe, &process_exit_type,
                        &(struct process_exit){ probe->time_ns, process->pid });
     }
-}
-
-/* What the counter has gained that no child's records show. */
-static int64_t own_gain(struct tracked *process, struct process_figures *now, size_t heirloom)
-{
-    int64_t before = process->last.heirlooms[heirloom];
-
-    now->heirlooms[heirloom] = MAX(now->heirlooms[heirloom], before);
-
-    int64_t gain = now->heirlooms[heirloom] - before, shown = MIN(gain, process->credit[heirloom]);
-
-    process->credit[heirloom] -= shown;
-    return gain - shown;
-}
-
-static void count_usage(struct tracked *process, const struct probe *probe,
-                        struct process_figures *now)
-{
-    struct process_sample *used = &process->used;
-
-    if (probe->number - process->credit_sample > CREDIT_SAMPLES)
-        memset(process->credit, 0, sizeof(process->credit));
-    for (size_t i = 0; i < HEIRLOOM_COUNT; i++)
-        process->last.heirlooms[i] = MAX(process->last.heirlooms[i], 0);
-    used->cpu_ns += MAX(now->cpu_ns - process->last.cpu_ns, 0);
-    used->system_ns += MAX(now->system_ns - process->last.system_ns, 0);
-    used->faults += MAX(now->faults - process->last.faults, 0);
-    used->major_faults += MAX(now->major_faults - process->last.major_faults, 0);
-    used->children_cpu_ns += own_gain(process, now, HEIRLOOM_CPU_NS);
-    used->read_bytes += own_gain(process, now, HEIRLOOM_READ);
-    used->written_bytes += own_gain(process, now, HEIRLOOM_WRITTEN);
-    used->cancelled_bytes += own_gain(process, now, HEIRLOOM_CANCELLED);
-    used->resident_bytes = now->resident_bytes;
-    used->virtual_bytes = now->virtual_bytes;
-    used->threads = now->threads;
-    used->core = now->core;
-    process->last = *now;
-}
-
-static bool has_news(const struct tracked *process)
-{
-    const struct process_sample *used = &process->used;
-    int64_t grown_bytes = llabs(used->resident_bytes - process->sent_resident_bytes);
-
-    return used->cpu_ns + used->children_cpu_ns - process->sent_cpu_ns >= SEND_AFTER_NS ||
-           used->read_bytes + used->written_bytes != process->sent_io_bytes ||
-           (process->announced ? grown_bytes > process->sent_resident_bytes / 64
-                               : grown_bytes >= LARGE_BYTES);
-}
-
-static void send_usage(struct tracked *process, const struct probe *probe)
-{
-    struct process_sample sample = process->used;
-
-    process->sent_cpu_ns = sample.cpu_ns + sample.children_cpu_ns;
-    process->sent_io_bytes = sample.read_bytes + sample.written_bytes;
-    process->sent_resident_bytes = sample.resident_bytes;
-    sample.time_ns = probe->time_ns;
-    sample.pid = process->pid;
-    if (process->without_io)
-        sample.read_bytes = sample.written_bytes = sample.cancelled_bytes = WIRE_NULL;
-    probe_emit(probe, &process_sample_type, &sample);
 }
 
 static struct identity identify(const struct processes *processes, struct probe *probe,
@@ -353,15 +263,15 @@ static bool has_moved(struct processes *processes, struct probe *probe,
 
 static void report(struct processes *processes, struct probe *probe, struct tracked *process)
 {
-    bool is_new = process->first_sample == probe->number, news = has_news(process);
+    bool is_new = process->first_sample == probe->number, news = tracked_has_news(process);
     /* An exec changes the name. Kernel workers change theirs with every task. */
     bool renamed =
         !process->last.is_kernel_thread && hash_text(process->last.name) != process->name_hash;
 
     if (is_new || renamed || (news && !process->announced) || has_moved(processes, probe, process))
         describe(processes, probe, process, news || process->announced);
-    if (process->announced && has_news(process))
-        send_usage(process, probe);
+    if (process->announced && tracked_has_news(process))
+        tracked_send(process, probe);
     if (is_new && process->uid == processes->uid && processes->watcher.found)
         processes->watcher.found(processes->watcher.context, probe, process->pid);
 }
@@ -428,7 +338,7 @@ void processes_sample(struct processes *processes, struct probe *probe, struct h
     LIST_EACH(reading, &processes->readings) {
         if (reading->process->gone)
             continue;
-        count_usage(reading->process, probe, &reading->figures);
+        tracked_count(reading->process, probe, &reading->figures);
         report(processes, probe, reading->process);
     }
     measure_waits(processes, probe, host);

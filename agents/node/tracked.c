@@ -1,0 +1,83 @@
+#include "tracked.h"
+
+enum { CREDIT_SAMPLES = 2 }; /* a parent reaps within so many, or never */
+
+#define SEND_AFTER_NS (5 * NS_PER_MS)
+/* Memory that makes a resting process outside the job worth a record. */
+#define LARGE_BYTES (INT64_C(256) << 20)
+
+static void expire_credit(struct tracked *process, const struct probe *probe)
+{
+    if (probe->number - process->credit_sample > CREDIT_SAMPLES)
+        memset(process->credit, 0, sizeof(process->credit));
+}
+
+void tracked_credit(struct tracked *heir, const struct probe *probe, const struct tracked *ended)
+{
+    expire_credit(heir, probe);
+    heir->credit[HEIRLOOM_CPU_NS] += ended->last.cpu_ns;
+    for (size_t i = 0; i < HEIRLOOM_COUNT; i++)
+        heir->credit[i] += ended->last.heirlooms[i];
+    heir->credit_sample = probe->number;
+    heir->must_read = true;
+}
+
+/* What the counter has gained that no child's records show. */
+static int64_t own_gain(struct tracked *process, struct process_figures *now, size_t heirloom)
+{
+    int64_t before = process->last.heirlooms[heirloom];
+
+    now->heirlooms[heirloom] = MAX(now->heirlooms[heirloom], before);
+
+    int64_t gain = now->heirlooms[heirloom] - before, shown = MIN(gain, process->credit[heirloom]);
+
+    process->credit[heirloom] -= shown;
+    return gain - shown;
+}
+
+void tracked_count(struct tracked *process, const struct probe *probe, struct process_figures *now)
+{
+    struct process_sample *used = &process->used;
+
+    expire_credit(process, probe);
+    for (size_t i = 0; i < HEIRLOOM_COUNT; i++)
+        process->last.heirlooms[i] = MAX(process->last.heirlooms[i], 0);
+    used->cpu_ns += MAX(now->cpu_ns - process->last.cpu_ns, 0);
+    used->system_ns += MAX(now->system_ns - process->last.system_ns, 0);
+    used->faults += MAX(now->faults - process->last.faults, 0);
+    used->major_faults += MAX(now->major_faults - process->last.major_faults, 0);
+    used->children_cpu_ns += own_gain(process, now, HEIRLOOM_CPU_NS);
+    used->read_bytes += own_gain(process, now, HEIRLOOM_READ);
+    used->written_bytes += own_gain(process, now, HEIRLOOM_WRITTEN);
+    used->cancelled_bytes += own_gain(process, now, HEIRLOOM_CANCELLED);
+    used->resident_bytes = now->resident_bytes;
+    used->virtual_bytes = now->virtual_bytes;
+    used->threads = now->threads;
+    used->core = now->core;
+    process->last = *now;
+}
+
+bool tracked_has_news(const struct tracked *process)
+{
+    const struct process_sample *used = &process->used;
+    int64_t grown_bytes = llabs(used->resident_bytes - process->sent_resident_bytes);
+
+    return used->cpu_ns + used->children_cpu_ns - process->sent_cpu_ns >= SEND_AFTER_NS ||
+           used->read_bytes + used->written_bytes != process->sent_io_bytes ||
+           (process->announced ? grown_bytes > process->sent_resident_bytes / 64
+                               : grown_bytes >= LARGE_BYTES);
+}
+
+void tracked_send(struct tracked *process, const struct probe *probe)
+{
+    struct process_sample sample = process->used;
+
+    process->sent_cpu_ns = sample.cpu_ns + sample.children_cpu_ns;
+    process->sent_io_bytes = sample.read_bytes + sample.written_bytes;
+    process->sent_resident_bytes = sample.resident_bytes;
+    sample.time_ns = probe->time_ns;
+    sample.pid = process->pid;
+    if (process->without_io)
+        sample.read_bytes = sample.written_bytes = sample.cancelled_bytes = WIRE_NULL;
+    probe_emit(probe, &process_sample_type, &sample);
+}

@@ -1,0 +1,27 @@
+/* One process, and the account of what it has used since the recording began. */
+#pragma once
+
+#include "process_files.h"
+
+struct tracked {
+    int64_t pid, uid, since_ns;
+    int64_t clock_ns;     /* its CPU time when it was last read */
+    int64_t first_sample; /* the number of the sample that found it */
+    struct process_files files;
+    struct process_figures last; /* as last read */
+    struct process_sample used;  /* counted from `since_ns` */
+    int64_t sent_cpu_ns, sent_io_bytes, sent_resident_bytes;
+    /* What its ended children had used: their own records show it, and so will its counters. */
+    int64_t credit[HEIRLOOM_COUNT], credit_sample;
+    int64_t wait_ns, wait_sample;    /* as last read, and the number of that sample */
+    uint64_t name_hash, cgroup_hash; /* as last described */
+    bool in_job, has_token, is_controller, announced, without_io, must_read, gone;
+};
+
+/* Adds what the process has used since it was last read. */
+void tracked_count(struct tracked *process, const struct probe *probe, struct process_figures *now);
+/* The heir's counters are about to gain all that `ended` used, which must not count again. */
+void tracked_credit(struct tracked *heir, const struct probe *probe, const struct tracked *ended);
+/* Whether enough has changed for a record. */
+bool tracked_has_news(const struct tracked *process);
+void tracked_send(struct tracked *process, const struct probe *probe);
