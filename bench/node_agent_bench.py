@@ -30,7 +30,7 @@ done
 
 @dataclass
 class Subject:
-    """A collector that is the first process of its own pid namespace, and so sees only its crowd."""
+    """A collector that is the first process of its own pid namespace, and sees only its crowd."""
 
     name: str
     child: "subprocess.Popen[bytes]"

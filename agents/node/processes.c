@@ -32,6 +32,7 @@ struct processes {
     DIR *folder;
     struct cgroups *cgroups;
     const char *run_token;
+    bool came_by_ssh;
     struct process_watcher watcher;
     int64_t uid, listed_forks;
     size_t max_open;                                      /* processes whose files stay open */
@@ -202,6 +203,7 @@ static struct identity identify(const struct processes *processes, struct probe 
     const struct tracked *parent = parent_of(processes, process);
     struct lineage lineage = {
         .run_token = processes->run_token,
+        .we_came_by_ssh = processes->came_by_ssh,
         .parent_in_job = process->in_job || (parent && parent->in_job),
         .parent_has_token = process->has_token || (parent && parent->has_token),
         .parent_is_controller = parent && parent->is_controller,
@@ -305,7 +307,7 @@ static void measure_waits(struct processes *processes, struct probe *probe,
     host->job_wait_ns = processes->job_wait_ns;
 }
 
-struct processes *processes_open(const struct probe *probe, struct cgroups *cgroups,
+struct processes *processes_open(struct probe *probe, struct cgroups *cgroups,
                                  const char *run_token, struct process_watcher watcher)
 {
     struct processes *processes = NEW(struct processes);
@@ -316,6 +318,7 @@ struct processes *processes_open(const struct probe *probe, struct cgroups *cgro
         .folder = fdopendir(probe_open(probe, "proc")),
         .cgroups = cgroups,
         .run_token = run_token && *run_token ? run_token : NULL,
+        .came_by_ssh = roles_came_by_ssh(probe),
         .watcher = watcher,
         .uid = geteuid(),
         .max_open = MIN(files.rlim_cur / 4, MAX_KEPT_FILES) / PROCESS_FILE_COUNT,

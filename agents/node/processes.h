@@ -12,7 +12,7 @@ struct process_watcher {
 };
 
 /* Borrows `cgroups`, in which it finds the job's limits, and `run_token`. */
-struct processes *processes_open(const struct probe *probe, struct cgroups *cgroups,
+struct processes *processes_open(struct probe *probe, struct cgroups *cgroups,
                                  const char *run_token, struct process_watcher watcher);
 /* `host` has the kernel's counters already, and gains the job's wait for CPUs. */
 void processes_sample(struct processes *processes, struct probe *probe, struct host_sample *host);

@@ -1,7 +1,9 @@
 #include "roles.h"
 
 #include <fnmatch.h>
+#include <unistd.h>
 
+#include "process_files.h"
 #include "wire/link.h"
 
 /* A command line or an environment: words that each end with NUL. */
@@ -137,10 +139,38 @@ static void find_rank(struct identity *identity, struct words environment)
     }
 }
 
-/* The controller starts its launchers before the recording, and then the job. */
-static const char *role_by_descent(bool has_token, struct lineage lineage)
+bool roles_came_by_ssh(struct probe *probe)
 {
-    if (has_token || lineage.parent_in_job)
+    struct process_figures figures = { .name = "sh", .parent_pid = getppid() };
+
+    for (bool ok = true; ok && matches_any(figures.name, "*sh");) {
+        struct process_files files = process_files_of(figures.parent_pid);
+
+        ok = process_read(probe, &files, false, &figures);
+        process_files_close(&files);
+    }
+    return starts_with(figures.name, "sshd");
+}
+
+static bool shares_first_word(struct words environment, const char *name)
+{
+    const char *theirs = variable(environment, name), *ours = getenv(name);
+
+    return theirs && ours && strncmp(theirs, ours, strcspn(ours, " ") + 1) == 0;
+}
+
+/* ssh drops the token. A command that our user sends from the controller's machine is the job's. */
+static bool was_sent_by_job(struct words environment, struct lineage lineage)
+{
+    return lineage.we_came_by_ssh && !lineage.predates_recording &&
+           !variable(environment, "SSH_TTY") && shares_first_word(environment, "SSH_CLIENT") &&
+           shares_first_word(environment, "USER");
+}
+
+/* The controller starts its launchers before the recording, and then the job. */
+static const char *role_by_descent(bool is_marked, struct lineage lineage)
+{
+    if (is_marked || lineage.parent_in_job)
         return "job";
     if (lineage.parent_is_controller)
         return lineage.predates_recording ? "profiler" : "job";
@@ -164,7 +194,8 @@ struct identity roles_identify(struct probe *probe, int64_t pid, const char *nam
     else if (!identity.has_token && matches_any(name, "flockprof?(-node)"))
         identity.role = "profiler";
     else if (!identity.role)
-        identity.role = role_by_descent(identity.has_token, lineage);
+        identity.role =
+            role_by_descent(identity.has_token || was_sent_by_job(environment, lineage), lineage);
     identity.is_controller = strcmp(name, "flockprof") == 0;
     identity.in_job = !matches_any(identity.role, "@(other|profiler|service)");
     return identity;

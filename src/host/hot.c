@@ -63,13 +63,14 @@ void hot_end_interval(struct hot_spots *hot, struct tracks *tracks, double secon
     }
 }
 
-void hot_show(const struct hot_spots *hot)
+void hot_show(const struct hot_spots *hot, bool is_known)
 {
     for (size_t kind = 0; kind < HOT_KIND_COUNT; kind++)
         ARRAY_EACH(number, &hot->rankings[kind].followed) {
             const struct hot_candidate *candidate = &hot->rankings[kind].candidates.items[*number];
 
-            values_set(group_values(candidate->group), METRIC_CPU_CORES, candidate->cores);
+            values_set(group_values(candidate->group), METRIC_CPU_CORES,
+                       is_known ? candidate->cores : REAL_NULL);
         }
 }
 

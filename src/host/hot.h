@@ -25,7 +25,7 @@ struct hot_spots {
 void hot_add(struct hot_spots *hot, const struct str names[HOT_KIND_COUNT], double cpu_seconds);
 /* What was added since the last call was used in so many seconds. */
 void hot_end_interval(struct hot_spots *hot, struct tracks *tracks, double seconds);
-/* Gives the tracks that interval's figures, for the next tracks_commit. */
-void hot_show(const struct hot_spots *hot);
+/* Gives the tracks that interval's figures, or else a gap, for the next tracks_commit. */
+void hot_show(const struct hot_spots *hot, bool is_known);
 /* Fills the node's lists and releases `hot`. Call it before tracks_finish. */
 void hot_finish(struct hot_spots *hot, struct node *node, struct arena *arena);

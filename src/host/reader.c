@@ -172,7 +172,7 @@ static void end_interval(struct node_reader *reader, size_t node_count)
         track_device(reader, device, totals);
     process_log_end_interval(&reader->counters);
     hot_end_interval(&reader->hot, reader->tracks, period_seconds(period));
-    hot_show(&reader->hot);
+    hot_show(&reader->hot, true);
     tracks_commit(reader->tracks, period, node_count);
 }
 

@@ -83,7 +83,7 @@ class Machine:
     def disks(self, **counters):
         """reads, sectors, ms, writes, sectors, ms, busy ms. An underscore in a name is a dash."""
         lines = (
-            f"   8  0 {name.replace('_', '-')} {r} 0 {rs} {rt} {w} 0 {ws} {wt} 0 {busy} {(rt + wt) % 2**32}\n"
+            f"   8  0 {name.replace('_', '-')} {r} 0 {rs} {rt} {w} 0 {ws} {wt} 0 {busy} {busy}\n"
             for name, (r, rs, rt, w, ws, wt, busy) in counters.items()
         )
         self.write("proc/diskstats", "".join(lines))

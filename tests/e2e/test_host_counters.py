@@ -46,7 +46,8 @@ def test_memory_paging_and_pressure(machine):
         machine.write(
             "proc/meminfo",
             "MemTotal: 1024000 kB\nMemFree: 102400 kB\nBuffers: 10240 kB\nCached: 204800 kB\n"
-            "SwapCached: 7 kB\nActive(anon): 1 kB\nSwapTotal: 4096 kB\nSwapFree: 1024 kB\nSlab: 92160 kB\n",
+            "SwapCached: 7 kB\nActive(anon): 1 kB\n"
+            "SwapTotal: 4096 kB\nSwapFree: 1024 kB\nSlab: 92160 kB\n",
         )
         zones = f"pgscan_direct_dma32 {step * 4}\npgscan_direct_normal {step * 6}\n"
         machine.write(
@@ -141,26 +142,32 @@ def test_resets_are_gaps_and_never_spikes(machine):
 
 def test_roles_come_from_command_lines_and_arguments_stay_private(machine):
     spark, hadoop = "java -cp a:b -Xmx1g org.apache.spark", "/opt/bin/java -Dx=y org.apache.hadoop"
+    submit, executor = f"{spark}.deploy.SparkSubmit", f"{spark}.executor.XExecutorBackend"
+    task, long_name = f"{hadoop}.mapred.YarnChild h 1 attempt", "a_solver_with_a_long_name"
     cases = [
-        (f"{spark}.deploy.SparkSubmit --password hunter2", {"variable": TOKEN}, "java SparkSubmit", "driver", None),
-        (f"{spark}.executor.CoarseGrainedExecutorBackend --executor-id 7 --app-id app-1", {}, "java CoarseGrainedExecutorBackend", "executor", "7"),
+        (f"{submit} --password hunter2", {"variable": TOKEN}, "java SparkSubmit", "driver", None),
+        (
+            f"{executor} --executor-id 7 --app-id app-1",
+            {},
+            "java XExecutorBackend",
+            "executor",
+            "7",
+        ),
         (f"{spark}.deploy.worker.Worker", {}, "java Worker", "service", None),
         ("python3 -m pyspark.daemon", {}, "python3 pyspark.daemon", "python-worker", None),
-        (f"{hadoop}.mapred.YarnChild h 1 attempt_1_2_m_3_0", {}, "java YarnChild", "map-task", "attempt_1_2_m_3_0"),
-        (f"{hadoop}.mapred.YarnChild h 1 attempt_1_2_r_3_0", {}, "java YarnChild", "reduce-task", "attempt_1_2_r_3_0"),
+        (f"{task}_1_m_3", {}, "java YarnChild", "map-task", "attempt_1_m_3"),
+        (f"{task}_1_r_3", {}, "java YarnChild", "reduce-task", "attempt_1_r_3"),
         (f"{hadoop}.hdfs.server.datanode.DataNode", {}, "java DataNode", "service", None),
-        ("./a_solver_with_a_long_name", {"variable": "PMI_RANK=12"}, "a_solver_with_a_long_name", "mpi-rank", "12"),
+        (f"./{long_name}", {"variable": "PMI_RANK=12"}, long_name, "mpi-rank", "12"),
         ("gzip", {"parent": 101}, "gzip", "job", None),
-        (f"{spark}.deploy.SparkSubmit", {"variable": "FLOCKPROF_RUN=else"}, "java SparkSubmit", "other", None),
+        (submit, {"variable": "FLOCKPROF_RUN=else"}, "java SparkSubmit", "other", None),
         ("python3 -u /opt/backup.py hunter2", {}, "python3 backup.py", "other", None),
         ("bash -lc hunter2", {}, "bash", "other", None),
         ("grep org.apache.spark.deploy.SparkSubmit job_m_1", {}, "grep", "other", None),
         ("x", {"name": "a) R 1 (b\n"}, "a) R 1 (b", "other", None),
         ("", {"name": "kswapd0", "flags": 0x200000}, "kswapd0", "kernel", None),
-    ]  # fmt: skip
-    machine.process(
-        50, f"{spark}.executor.CoarseGrainedExecutorBackend"
-    )  # was there before our driver
+    ]
+    machine.process(50, executor)  # was there before our driver
     machine.process(51, "sleep 1000")
     machine.sample()
     for pid, (command, options, *_) in enumerate(cases, 100):
@@ -231,7 +238,8 @@ def test_a_limit_on_an_ancestor_cgroup(machine, version):
             2: {
                 "unified/pod/a/cpu.max": "max 100000",
                 "unified/pod/cpu.max": "50000 100000",
-                "unified/pod/cpu.stat": f"usage_usec {500_000 * step}\n{periods}throttled_usec {400_000 * step}",
+                "unified/pod/cpu.stat": f"usage_usec {500_000 * step}\n{periods}"
+                f"throttled_usec {400_000 * step}",
                 "unified/pod/a/memory.max": "max",
                 "unified/pod/memory.max": "1000",
                 "unified/pod/memory.current": "990",

@@ -156,8 +156,12 @@ def test_figures_agree_with_sysstat(tmp_path):
         ("context_switches_per_second", theirs["process-and-context-switch"]["cswch"], 1),
         ("faults_per_second", theirs["paging"]["fault"], 1),
         ("paged_out_bytes_per_second", theirs["paging"]["pgpgout"] * 1024, 1),
-        ("disk_written_bytes_per_second", sum(d["wkB"] for d in theirs["disk"] if d["disk-device"] in counted) * 1024, 1),
-    ]:  # fmt: skip
+        (
+            "disk_written_bytes_per_second",
+            sum(d["wkB"] for d in theirs["disk"] if d["disk-device"] in counted) * 1024,
+            1,
+        ),
+    ]:
         low, high = ((row.get(name) or 0) * row["seconds"] for row in ours)
         assert (
             0.98 * low / ours[1]["seconds"] - slack

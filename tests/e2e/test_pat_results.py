@@ -43,10 +43,32 @@ def test_every_locale_reads_alike(tmp_path, locale, step):
     clock = {"en_US": "PM ", "en_IN": "PM IST "}.get(locale, "")
     names = ["all ", "0 ", "1 "] if clock else [""] * 3
     files = {
-        "cpustat": instrument(("CPU " if clock else "") + CPU, *[map(str.__add__, names, CPU_ROWS) for _ in range(3)], step=step),
-        "netstat": instrument(f"{clock}IFACE rxpck/s txpck/s rxkB/s txkB/s", *[[f"{clock}{n} 1.00 1.00 1.50 2.00" for n in ("lo", "eth0", "eth1", "bond0", "bond0.7")]] * 3, step=step),
-        "memstat": instrument(f"{clock}pgpgin/s {clock}kbmemfree kbavail kbmemused %memused kbbuffers kbcached", *[[f"{clock}2.00 {clock}1024 9 {used} {used / 102.4:.2f} 512 512"] for used in (2048, 3072)], step=step, late=1),
-    }  # fmt: skip
+        "cpustat": instrument(
+            ("CPU " if clock else "") + CPU,
+            *[map(str.__add__, names, CPU_ROWS) for _ in range(3)],
+            step=step,
+        ),
+        "netstat": instrument(
+            f"{clock}IFACE rxpck/s txpck/s rxkB/s txkB/s",
+            *[
+                [
+                    f"{clock}{n} 1.00 1.00 1.50 2.00"
+                    for n in ("lo", "eth0", "eth1", "bond0", "bond0.7")
+                ]
+            ]
+            * 3,
+            step=step,
+        ),
+        "memstat": instrument(
+            f"{clock}pgpgin/s {clock}kbmemfree kbavail kbmemused %memused kbbuffers kbcached",
+            *[
+                [f"{clock}2.00 {clock}1024 9 {used} {used / 102.4:.2f} 512 512"]
+                for used in (2048, 3072)
+            ],
+            step=step,
+            late=1,
+        ),
+    }
     if locale == "de_DE":
         files = {
             name: text.replace(".00", ",00").replace(".50", ",50") for name, text in files.items()
@@ -70,10 +92,16 @@ def test_every_locale_reads_alike(tmp_path, locale, step):
 @pytest.mark.parametrize(
     ("header", "row"),
     [
-        ("Device: r/s rkB/s r_await w/s wkB/s w_await aqu-sz %util", "30.00 1024.00 1.00 10.00 0.00 5.00 0.50 20.00"),
-        ("Device: rrqm/s r/s w/s rkB/s wkB/s avgqu-sz await svctm %util", "0.00 30.00 10.00 1024.00 0.00 0.50 2.00 5.00 20.00"),
+        (
+            "Device: r/s rkB/s r_await w/s wkB/s w_await aqu-sz %util",
+            "30.00 1024.00 1.00 10.00 0.00 5.00 0.50 20.00",
+        ),
+        (
+            "Device: rrqm/s r/s w/s rkB/s wkB/s avgqu-sz await svctm %util",
+            "0.00 30.00 10.00 1024.00 0.00 0.50 2.00 5.00 20.00",
+        ),
     ],
-)  # fmt: skip
+)
 def test_disks_of_any_sysstat_count_once_and_not_since_boot(tmp_path, header, row):
     rows = [f"{name} {row}" for name in ("sda", "sda1", "sdb", "dm-0", "md0")]
     since_boot = [row.replace("1024.00", "999999.00") for row in rows]

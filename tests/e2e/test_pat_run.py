@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from cluster import BASE, Cluster, why_not
 from harness import PROGRAM, flockprof
-from hosts import BURN, summary
+from hosts import BURN, column, summary
 
 CLEAN = "ALL_NODES: a op@b:2222\nCMD_PATH: echo hello\nINSTRUMENTS: cpustat jvms\nSAMPLE_RATE: 1\n"
 
@@ -33,7 +33,8 @@ def pat(tmp_path):
     "config",
     [
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
-        "  all_nodes = 'a', op@b:2222 # the workers\nCMD_PATH:echo\u00a0hello # greet\nINSTRUMENTS cpustat,JVMS",
+        "  all_nodes = 'a', op@b:2222 # the workers\n"
+        "CMD_PATH:echo\u00a0hello # greet\nINSTRUMENTS cpustat,JVMS",
         "ALL_NODES: a\nALL_NODES: op@b:2222\n ALL_NODES: off\nALL_NODES_OLD: c\n#CMD_PATH: false\n"
         "CMD_PATH: echo hel*\nINSTRUMENTS: cpustat jvms\nSAMPLE_RATE: 0,5\nSAMPLE_RATE: 0,5\n",
     ],
@@ -55,7 +56,15 @@ def test_what_is_not_obeyed_gets_a_note(pat, tmp_path):
     (tmp_path / "precious").mkdir()
     config = CLEAN.replace("jvms", "jvm") + "FIX_WORKER_DATETIME: Yes\nWORKER_TMP_DIR: precious\n"
     said = pat(config + "SAMPLE_RAET: 2\nSSH_KEY: ~/my key\nCMD_PATH: | wc\n", "install").stderr
-    for part in ("line 3: 'jvm'", "mean jvms?", "line 5: FIX_WORKER_DATETIME is not obeyed", "line 6: WORKER_SCRIPT_DIR", "mean SAMPLE_RATE?", "pipes", "2 nodes are ready"):  # fmt: skip
+    for part in (
+        "line 3: 'jvm'",
+        "mean jvms?",
+        "line 5: FIX_WORKER_DATETIME is not obeyed",
+        "line 6: WORKER_SCRIPT_DIR",
+        "mean SAMPLE_RATE?",
+        "pipes",
+        "2 nodes are ready",
+    ):
         assert part in said
     assert f"-p 2222 -l op -i {tmp_path}/my key" in (tmp_path / "ssh.log").read_text()
     assert (tmp_path / "precious").exists() and not (tmp_path / "results").exists()
@@ -91,12 +100,15 @@ def test_nothing_is_overwritten(pat, tmp_path):
 @pytest.mark.skipif(why_not() is not None, reason=str(why_not()))
 def test_a_run_on_real_nodes(tmp_path):
     (tmp_path / "job.sh").write_text(
-        f"head -c 8000000 /dev/zero | ssh node1 'cat >/dev/null; cp {BURN} /tmp/java; /tmp/java 1.2 attempt_1_1_m_0_0'\n"
+        f"head -c 8000000 /dev/zero | ssh node1 'cat >/dev/null; cp {BURN} /tmp/java\n"
+        "/tmp/java 1.2 attempt_1_1_m_0_0; true'\n"
         "echo done >&2; exit 7\n"
     )
     (tmp_path / "config").write_text(
-        f"ALL_NODES: node1 op@node2:2222 node2:9\nSSH_KEY: {BASE}/root/.ssh/id_ed25519\nCMD_PATH: sh job.sh\n"
-        "POST_EXEC_DELAY: 1.5\nINSTRUMENTS: cpustat memstat netstat iostat vmstat jvms perf java-stat\n"
+        "ALL_NODES: node1 op@node2:2222 node2:9\n"
+        f"SSH_KEY: {BASE}/root/.ssh/id_ed25519\nCMD_PATH: sh job.sh\n"
+        "POST_EXEC_DELAY: 1.5\n"
+        "INSTRUMENTS: cpustat memstat netstat iostat vmstat jvms perf java-stat\n"
         "CONF_DIRS: node1:/etc/hosts node2:2222/etc/hosts /etc/passwd node1:/missing\n"
     )
     with Cluster(2) as cluster:
@@ -109,7 +121,14 @@ def test_a_run_on_real_nodes(tmp_path):
     assert install.returncode == 1 and "node2:9 cannot be recorded" in install.stderr
     assert run.returncode == 7 and "cannot copy node1:/missing" in run.stderr
     folder = tmp_path / "results/x"
-    for name in ("report.html", "instruments/PAT-Result.pdf", "instruments/PAT-Result.xlsx", "conf/node1:/hosts", "conf/node2:2222/hosts", "conf/passwd"):  # fmt: skip
+    for name in (
+        "report.html",
+        "instruments/PAT-Result.pdf",
+        "instruments/PAT-Result.xlsx",
+        "conf/node1:/hosts",
+        "conf/node2:2222/hosts",
+        "conf/passwd",
+    ):
         assert (folder / name).stat().st_size, run.stderr
     node1 = folder / "instruments/node1"
     assert " 1 0\n" in (node1 / "jvms").read_text()
@@ -119,6 +138,7 @@ def test_a_run_on_real_nodes(tmp_path):
     recorded, written = summary(folder), summary(folder / "instruments")
     assert not [note for note in written["notes"] if "perfout" not in note]
     assert [node["name"] for node in written["nodes"]] == ["node1", "op@node2-2222"]
+    assert "job" in column(recorded["processes"], "role", node="node1", name="bash")  # sent by ssh
     exact, rounded = recorded["nodes"][0], written["nodes"][0]
     assert exact["net_received_bytes"] == pytest.approx(8e6, rel=0.05)
     assert rounded["net_received_bytes"] == pytest.approx(8e6, rel=0.15)

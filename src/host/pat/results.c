@@ -25,7 +25,7 @@ struct node_loader {
     struct hot_spots hot;
     struct perfout *perfout;
     struct period window; /* of perfout */
-    bool window_counted;
+    bool has_window, window_counted;
 };
 
 static int64_t median_step(struct arena *arena, const struct int_list *stamps)
@@ -150,21 +150,18 @@ static void count_window(struct node_loader *loader, const struct datum *from)
     loader->window_counted = true;
 }
 
-/* Counts each window once it has begun, and shows the one that holds the slot's middle. */
-static void follow_perfout(struct node_loader *loader, int64_t time_ns, const struct datum *from)
+/* Counts each window once it has begun. False when none holds the moment. */
+static bool follow_perfout(struct node_loader *loader, int64_t time_ns, const struct datum *from)
 {
-    while (loader->perfout) {
-        if (loader->window_counted && loader->window.end_ns <= time_ns) {
-            if (!perfout_next(loader->perfout, &loader->window))
-                return;
-            loader->window_counted = false;
-        }
-        if (loader->window_counted || loader->window.start_ns > time_ns)
-            break;
-        count_window(loader, from);
+    while (loader->has_window && loader->window.start_ns <= time_ns) {
+        if (!loader->window_counted)
+            count_window(loader, from);
+        if (time_ns < loader->window.end_ns)
+            return true;
+        loader->has_window = perfout_next(loader->perfout, &loader->window);
+        loader->window_counted = false;
     }
-    if (loader->perfout && loader->window_counted)
-        hot_show(&loader->hot);
+    return false;
 }
 
 static void build_series(struct node_loader *loader, size_t node_count)
@@ -179,7 +176,8 @@ static void build_series(struct node_loader *loader, size_t node_count)
         if (period.start_ns > previous_end_ns)
             *ARRAY_PUSH(&loader->profile->arena, &node->gaps) =
                 (struct period){ previous_end_ns, period.start_ns };
-        follow_perfout(loader, period.start_ns + node->interval_ns / 2, datum);
+        hot_show(&loader->hot,
+                 follow_perfout(loader, period.start_ns + node->interval_ns / 2, datum));
         datum = add_slot(loader, datum);
         tracks_commit(loader->tracks, period, node_count);
         previous_end_ns = period.end_ns;
@@ -263,11 +261,10 @@ bool pat_load_node(struct profile *profile, const struct pat_node_files *files, 
     ARRAY_SORT(&loader.data, compare_slots);
     if (perf_path)
         loader.perfout = perfout_open(perf_path, profile, name, &err);
+    loader.has_window = loader.perfout && perfout_next(loader.perfout, &loader.window);
 
-    bool has_window = loader.perfout && perfout_next(loader.perfout, &loader.window);
-    bool has_data = has_window || loader.data.count;
+    bool has_data = loader.has_window || loader.data.count;
 
-    loader.window_counted = !has_window;
     if (has_data) {
         loader.node = node_new(profile, name);
         build_node(&loader, node_count);
