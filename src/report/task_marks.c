@@ -54,7 +54,7 @@ static int compare_marks(const void *first, const void *second)
                                              ?: COMPARE(a->start_ms, b->start_ms);
 }
 
-/* Takes marks by executor and start. A task goes to the lane that came free first. */
+/* Takes marks by executor and start. A task takes the first free lane, or else the next to be. */
 static void assign_lanes(struct task_marks *marks, const struct spark_app *app)
 {
     struct task_mark *last[MAX_LANES];
@@ -66,7 +66,7 @@ static void assign_lanes(struct task_marks *marks, const struct spark_app *app)
 
         if (mark > marks->items && mark[-1].executor != mark->executor)
             lane_count = 0;
-        for (uint32_t other = 1; other < lane_count; other++)
+        for (uint32_t other = 1; other < lane_count && last[lane]->end_ms > mark->start_ms; other++)
             if (last[other]->end_ms < last[lane]->end_ms)
                 lane = other;
 

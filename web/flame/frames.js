@@ -11,7 +11,7 @@ export const ORIGINS = [
   { label: "Java and Scala", colour: "flame-runtime" },
   { label: "Native", colour: "flame-native" },
   { label: "Kernel", colour: "flame-kernel" },
-  { label: "No stack", colour: "flame-label" },
+  { label: "Without a stack", colour: "flame-label" },
 ];
 
 /** @param {StackTable} stacks @param {number} frame */

@@ -2,7 +2,7 @@
 import { GUTTER, Scale } from "web/time/axis.js";
 import { sampleCurve } from "web/time/curves.js";
 import { drawText } from "web/ui/canvas.js";
-import { format, formatMoment } from "web/ui/format.js";
+import { format, formatMoment, shortHost } from "web/ui/format.js";
 import { highest, median, roundUp, sum } from "web/ui/numbers.js";
 import { Raster, heatPixels } from "web/ui/raster.js";
 import { get, go } from "web/ui/state.js";
@@ -74,7 +74,11 @@ export function heatTrack(run, { nodes, metrics }, metric, label) {
           if (!isNaN(values[x])) raster.fill(pixel(values[x] / most), x, top, x + 1, top + tall);
         }
         const ink = node.name === get("node") ? "accent" : "muted";
-        if (isNamed) drawText(pen, node.name, 0, top + ROW_HEIGHT / 2, { room: GUTTER - 8, ink });
+        if (isNamed)
+          drawText(pen, shortHost(node.name, 17), 0, top + ROW_HEIGHT / 2, {
+            room: GUTTER - 8,
+            ink,
+          });
       }
       raster.draw(pen, GUTTER, 0);
       if (nodes.length > MAX_NAMED_ROWS)

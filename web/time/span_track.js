@@ -13,7 +13,7 @@ import { drawBox, drawText } from "web/ui/canvas.js";
  */
 
 const ROW_HEIGHT = 19;
-const MAX_HEIGHT = 7 * ROW_HEIGHT;
+const MAX_HEIGHT = 112;
 const MAX_ROWS = 44;
 
 /** @template {Period} T @param {T[]} items */
@@ -38,7 +38,7 @@ function packed(items) {
 export function spanTrack(title, items, look) {
   if (!items.length) return null;
   const { spans, rowCount } = packed(items);
-  const pitch = Math.min(ROW_HEIGHT, Math.floor(MAX_HEIGHT / rowCount));
+  const pitch = Math.min(rowCount > 3 ? 15 : ROW_HEIGHT, Math.floor(MAX_HEIGHT / rowCount));
   /** @param {import("web/time/axis.js").Scale} scale @param {number} x @param {number} y */
   const itemAt = (scale, x, y) => {
     const near = { start: scale.time(x - 1), end: scale.time(x + 1) };
@@ -54,16 +54,16 @@ export function spanTrack(title, items, look) {
     draw(pen, scale) {
       for (const { item, row } of spans) {
         if (!overlaps(item, scale)) continue;
-        const [x, y] = [scale.x(item.start), row * pitch];
+        const [x, y] = [Math.min(scale.x(item.start), scale.x(scale.end) - 1), row * pitch];
         const width = Math.max(1, scale.x(item.end) - x - 1);
         const strength = look.isFaint?.(item) ? 0.35 : 1;
         const isLabelled = width > 24 && pitch > 13;
-        pen.globalAlpha = strength * (isLabelled ? 0.3 : 0.8);
+        pen.globalAlpha = strength * (width > 3 ? 0.3 : 0.8);
         drawBox(pen, look.colour(item), x, y, width, pitch - 1);
         pen.globalAlpha = strength;
-        if (!isLabelled) continue;
-        drawBox(pen, look.colour(item), x, y, 2, pitch - 1);
-        drawText(pen, look.label(item), x + 6, y + pitch / 2, { room: width - 8, ink: "text" });
+        if (width > 3) drawBox(pen, look.colour(item), x, y, 2, pitch - 1);
+        if (isLabelled)
+          drawText(pen, look.label(item), x + 6, y + pitch / 2, { room: width - 8, ink: "text" });
       }
     },
     tip(scale, x, y) {

@@ -68,5 +68,9 @@ export function slotTrack(spark) {
       },
     },
   ];
-  return chartTrack("Tasks at once", "count", layers);
+  return chartTrack(
+    "Tasks at once",
+    "count",
+    layers.slice(0, spark.executors.some(({ slots }) => slots) ? 3 : 2),
+  );
 }

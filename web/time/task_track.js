@@ -3,7 +3,7 @@ import { GUTTER } from "web/time/axis.js";
 import { MARK, marksOf, stageColour } from "web/time/marks.js";
 import { drawText } from "web/ui/canvas.js";
 import { legend } from "web/ui/controls.js";
-import { compareNames, counted, format } from "web/ui/format.js";
+import { compareNames, counted, format, shortHost } from "web/ui/format.js";
 import { clamp, sum } from "web/ui/numbers.js";
 import { Raster, pixelOf } from "web/ui/raster.js";
 import { get, getNumber, go } from "web/ui/state.js";
@@ -133,7 +133,9 @@ export function taskTrack(spark) {
         const y =
           layout.tops[position] + Math.max(LABEL_HEIGHT, layout.lanes[position] * layout.pitch) / 2;
         if (y < free || y > layout.height - 5) return;
-        drawText(pen, node ? `${id} · ${node}` : id, 0, y, { room: GUTTER - 8 });
+        drawText(pen, node ? `${id} · ${shortHost(node, 15 - Math.min(6, id.length))}` : id, 0, y, {
+          room: GUTTER - 8,
+        });
         free = y + LABEL_HEIGHT;
       });
     },

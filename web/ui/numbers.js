@@ -21,9 +21,10 @@ export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 /** The least round figure that is at least `value`. @param {number} value @param {Unit} unit */
 export function roundUp(value, unit) {
   if (!(value > 0)) return 1;
-  if (unit.startsWith("bytes")) return 2 ** Math.ceil(Math.log2(value));
+  if (unit.startsWith("bytes") && value > 1024) return 1024 * roundUp(value / 1024, unit);
+  if (unit.startsWith("bytes") && value > 800) return 1024;
   const power = 10 ** Math.floor(Math.log10(value));
-  return power * ([1, 2, 5].find((factor) => factor * power >= value) ?? 10);
+  return power * ([1, 1.5, 2, 3, 4, 6, 8].find((factor) => factor * power >= value) ?? 10);
 }
 
 /** @template T, K @param {Iterable<T>} items @param {(item: T) => K} keyOf */

@@ -2,7 +2,8 @@
 import { rangeAround } from "web/time/range.js";
 import { spanTrack } from "web/time/span_track.js";
 import { div, h, span } from "web/ui/dom.js";
-import { format } from "web/ui/format.js";
+import { format, withoutFolders } from "web/ui/format.js";
+import { prose } from "web/ui/prose.js";
 import { cleared, get, go, link } from "web/ui/state.js";
 
 const SAMPLE_KINDS = new Map([
@@ -71,12 +72,19 @@ export function findingList(run, position = get("run"), openCount = 3) {
           span("muted", finding.percent != null && format(finding.percent, "percent")),
           h("div", { class: "meter", style: `--share: ${Math.min(100, finding.percent ?? 0)}%` }),
         ),
-        div("", h("h3", {}, finding.title), span("muted", finding.where)),
+        div(
+          "",
+          h("h3", {}, prose(finding.title)),
+          span(
+            "muted",
+            finding.where !== finding.node && finding.where && prose(withoutFolders(finding.where)),
+          ),
+        ),
       ),
       div(
         "stack",
-        h("p", {}, finding.evidence),
-        h("p", { class: "advice" }, finding.advice),
+        h("p", {}, prose(finding.evidence)),
+        h("p", { class: "advice" }, prose(finding.advice)),
         div("toolbar", evidenceLinks(run, finding, position)),
       ),
     ),
@@ -91,7 +99,7 @@ export function findingTrack(run) {
     return period ? { ...finding, ...period } : [];
   });
   return spanTrack("Findings", spans, {
-    label: (finding) => finding.title,
+    label: (finding) => finding.title.replaceAll("`", ""),
     colour: () => "series-1",
     tip: (finding) => ({
       title: finding.title,

@@ -1,12 +1,12 @@
 import { flameControls, flamePanel, hotMethodTable } from "web/flame/panel.js";
 import { hasRange, rangeOf } from "web/time/range.js";
 import { rangeStrip } from "web/time/range_strip.js";
-import { card, choice, heading } from "web/ui/controls.js";
+import { card, choice, heading, toggle } from "web/ui/controls.js";
 import { withoutFolders } from "web/ui/format.js";
 import { get, getNumber, set, watch } from "web/ui/state.js";
 import { thinningNote } from "web/views/thinning.js";
 
-export const FLAME_KEYS = ["time", "stage", "node", "process", "kind"];
+export const FLAME_KEYS = ["time", "stage", "node", "process", "kind", "tasks"];
 
 const KINDS = new Map([
   ["cpu", "CPU"],
@@ -37,6 +37,7 @@ export function chosenProfile(
     const { rows, scale } = group;
     if ((stage ?? group.stage) !== group.stage || (process ?? group.process) !== group.process)
       continue;
+    if (get("tasks") && group.stage == null) continue;
     if (node && stacks.processes[group.process].node !== node) continue;
     for (let i = 0; i < rows.length; i += 3) {
       const bucket = rows[i + 1];
@@ -84,6 +85,8 @@ function sampleChoices({ spark }, stacks) {
           : `${name?.slice(0, 40) ?? ""} ${pid ?? ""}`,
       ]),
     ),
+    stages.length > 0 &&
+      toggle("tasks", "Tasks only", "Leave out the driver and the JVM's own threads"),
   ];
 }
 

@@ -3,21 +3,24 @@ import { card, facts, heading, shares } from "web/ui/controls.js";
 import { h, span } from "web/ui/dom.js";
 import { counted, format, formatShare } from "web/ui/format.js";
 import { groupBy, sum } from "web/ui/numbers.js";
+import { prose } from "web/ui/prose.js";
 import { cleared, link } from "web/ui/state.js";
 import { table } from "web/ui/table.js";
 import { seriesColour } from "web/ui/theme.js";
 import { notesCard } from "web/views/overview.js";
 
 const SHOWN_CAUSES = 7;
+const NO_CAUSE = "no main cause";
 
 /** @param {RankedApp[]} ranking */
 function causeBar(ranking) {
-  const causes = [...groupBy(ranking, (app) => app.main_cause ?? "no main cause")]
+  const causes = [...groupBy(ranking, (app) => app.main_cause ?? NO_CAUSE)]
     .map(([label, apps]) => ({ label, value: 3600 * sum(apps, (app) => app.wasted_core_hours) }))
     .sort((a, b) => b.value - a.value);
-  const parts = causes
-    .slice(0, SHOWN_CAUSES)
-    .map((cause, i) => ({ ...cause, colour: seriesColour(i) }));
+  const parts = causes.slice(0, SHOWN_CAUSES).map((cause, i) => ({
+    ...cause,
+    colour: cause.label === NO_CAUSE ? "muted" : seriesColour(i),
+  }));
   return shares(
     [
       ...parts,
@@ -87,7 +90,12 @@ export function fleetView({ runs }, { ranking, notes }) {
           },
           { label: "Cause", value: (app) => app.main_cause },
           { label: "A fix saves", unit: "seconds", value: (app) => app.seconds_lost },
-          { label: "Finding", style: "wide", value: (app) => app.title },
+          {
+            label: "Finding",
+            style: "wide",
+            value: (app) => app.title,
+            show: (app) => prose(app.title ?? "–"),
+          },
         ],
       }),
       runs.length < ranking.length &&

@@ -6,6 +6,7 @@ import { trackStack } from "web/time/tracks.js";
 import { card, facts, heading, shares } from "web/ui/controls.js";
 import { div, h, span } from "web/ui/dom.js";
 import { capitalised, counted, format } from "web/ui/format.js";
+import { prose } from "web/ui/prose.js";
 import { go, link, watch } from "web/ui/state.js";
 import { seriesColour } from "web/ui/theme.js";
 import { crayFunctions } from "web/views/craypat.js";
@@ -23,7 +24,8 @@ function headline({ duration, findings: [first], spark, exit_status }) {
     duration > 0 && `${verb} ${format(duration, "ms")}. `,
     first
       ? [
-          `${first.title}: `,
+          prose(first.title),
+          first.seconds_lost > 0 ? ": " : ".",
           first.seconds_lost > 0 &&
             h("strong", {}, `a fix would save about ${format(first.seconds_lost, "seconds")}.`),
         ]
@@ -70,7 +72,7 @@ export const notesCard = (notes) =>
     h(
       "ul",
       { class: "notes" },
-      notes.map((note) => h("li", {}, note)),
+      notes.map((note) => h("li", {}, prose(note))),
     ),
   );
 

@@ -8,9 +8,12 @@ import { getNumber, link, onChange, set, watch } from "web/ui/state.js";
 import { table } from "web/ui/table.js";
 import { BOX_WIDTH, layOutPlan } from "web/views/plan_layout.js";
 
-/** @param {Operator} operator */
+/** Its longest timer. RAPIDS' "stream time" is spent in the operators before it. @param {Operator} operator */
 const timeOf = ({ metrics }) =>
-  highest(metrics, ({ unit, total }) => (unit === "ms" ? total : unit === "ns" ? total / 1e6 : 0));
+  highest(
+    metrics.filter(({ name }) => name !== "stream time"),
+    ({ unit, total }) => (unit === "ms" ? total : unit === "ns" ? total / 1e6 : 0),
+  );
 
 /** @param {Operator} operator */
 const rowsOf = ({ metrics }) =>
@@ -53,7 +56,12 @@ function edgeDrawing({ operators, edges }, { places, width, height }) {
       rows != null && svg("text", { x: x0 + 9, y: y0 + 14 }, counted(rows, "row")),
     ];
   });
-  return svg("svg", { width, height, "aria-hidden": true }, drawn);
+  return svg(
+    "svg",
+    { width, height, "aria-hidden": true },
+    drawn.map((parts) => parts?.[0]),
+    drawn.map((parts) => parts?.[1]),
+  );
 }
 
 /** @param {Plan} plan @param {number} id @param {import("web/views/plan_layout.js").Place} place @param {number} slowest */

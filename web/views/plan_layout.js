@@ -1,7 +1,7 @@
 // Places a plan's operators as a tree whose rows flow downwards, from the scans to the result.
 import { groupBy, highest } from "web/ui/numbers.js";
 
-export const BOX_WIDTH = 188;
+export const BOX_WIDTH = 216;
 const GAP = { across: 18, down: 24 };
 
 /** @typedef {{x: number, y: number, height: number}} Place */

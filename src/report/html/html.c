@@ -1,6 +1,5 @@
 #include "report/html/html.h"
 
-#include "base/utf8.h"
 #include "craypat/report.h"
 #include "io/output.h"
 #include "report/html/page.h"
@@ -12,7 +11,7 @@ enum {
     MAX_PAGE_BYTES = 10 * 1000 * 1000,
     MAX_JSON_BYTES = 40 * 1000 * 1000, /* more would take the browser too long to parse */
     MAX_TRIES = 6,
-    FLEET_RUNS = 24,
+    FLEET_RUNS = 100,
     TITLE_CHARACTERS = 80,
 };
 
@@ -32,9 +31,9 @@ static struct str title_of(struct arena *arena, const struct profile *profile)
     if (profile->apps.count > 1)
         return str_format(arena, "%zu Spark applications", profile->apps.count);
     if (profile->apps.count && profile->apps.items[0]->name.size)
-        return utf8_head(profile->apps.items[0]->name, TITLE_CHARACTERS);
+        return shortened(arena, profile->apps.items[0]->name, TITLE_CHARACTERS);
     if (profile->command.size)
-        return utf8_head(profile->command, TITLE_CHARACTERS);
+        return shortened(arena, profile->command, TITLE_CHARACTERS);
     if (profile->cray_reports.count && profile->cray_reports.items[0]->name.size)
         return profile->cray_reports.items[0]->name;
     return str_of(profile->apps.count    ? "Spark application"

@@ -31,13 +31,18 @@ void run_put_ns(struct run_writer *writer, const char *key, int64_t epoch_ns)
     run_put_ms(writer, key, epoch_ns == INT_NULL ? INT_NULL : epoch_ns / NS_PER_MS);
 }
 
+struct str shortened(struct arena *arena, struct str text, size_t character_count)
+{
+    struct str head = utf8_head(text, character_count);
+
+    return head.size < text.size ? str_format(arena, "%.*s…", STR_ARG(head)) : text;
+}
+
 void run_put_text(struct run_writer *writer, const char *key, struct str text)
 {
-    struct str head =
-        utf8_head(text, MAX(MIN_TEXT_CHARACTERS, run_budget(writer, MAX_TEXT_CHARACTERS)));
+    size_t most = MAX(MIN_TEXT_CHARACTERS, run_budget(writer, MAX_TEXT_CHARACTERS));
 
-    json_put_str(writer->out, key,
-                 head.size < text.size ? str_format(writer->arena, "%.*s…", STR_ARG(head)) : text);
+    json_put_str(writer->out, key, shortened(writer->arena, text, most));
 }
 
 void run_put_ints(struct run_writer *writer, const char *key, const struct int_list *values)

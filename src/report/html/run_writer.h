@@ -43,4 +43,6 @@ void run_put_ms(struct run_writer *writer, const char *key, int64_t epoch_ms);
 void run_put_text(struct run_writer *writer, const char *key, struct str text);
 void run_put_ints(struct run_writer *writer, const char *key, const struct int_list *values);
 
+/* With an ellipsis, when it is cut. */
+struct str shortened(struct arena *arena, struct str text, size_t character_count);
 const char *unit_key(enum unit unit);
