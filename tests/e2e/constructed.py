@@ -204,7 +204,7 @@ def add_node(database, name, busy_percents, rng):
         database.executemany(sql, ((order + 3 * i + offset, *row) for i, row in enumerate(rows)))
 
 
-def add_jvm(database, node, executor, methods):
+def add_jvm(database, node, executor, methods, seconds):
     """Under `Main.main`, each (method, stage, second) has one second of CPU and a GC pause."""
     stream = {"stream_id": insert(database, "streams", node=node, agent="jvm", pid=100 + executor)}
     insert(
@@ -249,6 +249,7 @@ def add_jvm(database, node, executor, methods):
                 weight=SECOND,
             )
             insert(database, "jvm_gc", **now, duration_ns=SECOND // 20)
+    insert(database, "jvm_status", **stream, time_ns=START_MS * 10**6 + seconds * SECOND, ended=1)
 
 
 def write_cluster(path, names, seconds, odd=None, spike=None, jvms=()):
@@ -285,4 +286,4 @@ def write_cluster(path, names, seconds, odd=None, spike=None, jvms=()):
                 percents[seconds // 2] = 100
             add_node(database, name, percents, rng)
         for executor, methods in enumerate(jvms):
-            add_jvm(database, names[executor], executor, methods)
+            add_jvm(database, names[executor], executor, methods, seconds)

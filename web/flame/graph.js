@@ -132,7 +132,7 @@ export function flameGraph(profile, root, matching) {
       if (width < 28) continue;
       const name =
         branch.frame === ROOT_FRAME
-          ? `All: ${format(branch.weight, profile.unit)}`
+          ? `All: ${profile.before ? `${format(branch.before, profile.unit)} → ` : ""}${format(branch.weight, profile.unit)}`
           : shortName(stacks, branch.frame);
       const label = path.length > 1 ? `${name}  (+${path.length - 1} folded)` : name;
       drawText(pen, label, x + 4, y + ROW_HEIGHT / 2, { room: width - 8, ink: "text" });

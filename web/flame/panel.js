@@ -109,7 +109,8 @@ export function hotMethodTable(profile, apply, limit) {
           label: "Change",
           unit,
           style: "bar",
-          value: (row) => row.self - row.selfBefore,
+          help: "In the method itself. Sorts by size, either way",
+          value: (row) => Math.abs(row.self - row.selfBefore),
           show: (row) => formatChange(row.self - row.selfBefore, unit),
         },
       ]

@@ -22,7 +22,7 @@ import { timelineView } from "web/views/timeline.js";
 /** @typedef {import("web/ui/dom.js").Content} Content */
 
 /** A view is absent without its evidence.
- * @type {[id: string, label: string, has: (run: Run) => unknown, render: (run: Run) => Content][]} */
+ * @type {[id: string, label: string, has: (run: Run) => unknown, render: (run: Run, tables: DataTable[]) => Content][]} */
 const RUN_VIEWS = [
   ["overview", "Overview", () => true, overviewView],
   ["timeline", "Timeline", (run) => run.spark ?? run.cluster ?? run.jvms, timelineView],
@@ -47,7 +47,7 @@ function viewsOf(page) {
   const views = [];
   if (run) {
     for (const [id, label, has, render] of RUN_VIEWS)
-      if (has(run)) views.push({ id, label, render: () => render(run) });
+      if (has(run)) views.push({ id, label, render: () => render(run, diff ? [] : tables) });
   } else if (fleet) {
     views.push({ id: "fleet", label: "Fleet", render: () => fleetView(page, fleet) });
   } else if (diff) {

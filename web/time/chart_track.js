@@ -73,7 +73,9 @@ export function chartTrack(title, unit, layers, top) {
   let samples = [];
   return {
     title,
-    legend: legend(layers.filter(({ shape }) => shape !== "peak")),
+    legend: legend(
+      layers.map((layer) => (layer.shape === "peak" ? { ...layer, colour: "peak" } : layer)),
+    ),
     height: HEIGHT,
     draw(pen, scale) {
       samples = layers.map((layer) => layer.sample(scale));

@@ -40,7 +40,8 @@ function oddestFirst(run, nodes, sample) {
 /** @param {ClusterNode[]} nodes */
 function layOut(nodes) {
   const named = nodes.length > MAX_NAMED_ROWS ? ODD_ROWS : nodes.length;
-  const thin = Math.min(6, REST_HEIGHT / (nodes.length - named));
+  const fit = REST_HEIGHT / (nodes.length - named);
+  const thin = fit < 1 ? fit : Math.min(4, Math.floor(fit));
   return nodes.map((node, i) =>
     i < named
       ? { node, isNamed: true, top: i * ROW_HEIGHT, height: ROW_HEIGHT - 1 }
@@ -66,9 +67,9 @@ export function heatTrack(run, { nodes, metrics }, metric, label) {
     height,
     draw(pen, scale) {
       const [raster, pixel] = [new Raster(scale.columns, height), heatPixels()];
-      // Where nodes share a line of pixels, the odder one is drawn last.
-      for (const { node, isNamed, top, height: tall } of rows.toReversed()) {
-        if (!isNamed && Math.floor(top) === Math.floor(top - tall)) continue;
+      for (const [i, { node, isNamed, top, height: tall }] of rows.entries()) {
+        // Where nodes share a line of pixels, the odder one has it.
+        if (Math.floor(top) === Math.floor(rows[i - 1]?.top)) continue;
         const values = sample(node, scale);
         for (let x = 0; x < values.length; x++) {
           if (!isNaN(values[x])) raster.fill(pixel(values[x] / most), x, top, x + 1, top + tall);

@@ -1,6 +1,7 @@
 // The tasks of the timeline. On a large run one mark stands for several tasks.
 import { spread } from "web/time/curves.js";
 import { cached } from "web/ui/cache.js";
+import { get } from "web/ui/state.js";
 import { seriesColour } from "web/ui/theme.js";
 
 /** The values of enum mark_kind. */
@@ -54,4 +55,11 @@ export function executorLoads(spark, period, stage) {
     load.gc += marks.gc[i] * share;
   }
   return loads;
+}
+
+/** By executor: whether it is on the chosen node. Where Spark knows that node by another name, all are.
+ * @param {Spark} spark */
+export function onChosenNode({ executors }) {
+  const matches = executors.map(({ node }) => node != null && node === get("node"));
+  return matches.includes(true) ? matches : matches.fill(true);
 }

@@ -117,7 +117,7 @@ export function nodeTrack(cluster, { title, areas = [], lines = [], peak }) {
       : [],
   );
   if (!layers.length) return null;
-  if (peak)
+  if (peak && set.curves[peak]?.peaks)
     layers.push(
       layerOf(set, peak, set === cluster.average ? "Highest node" : "Peak", "series-0", "peak"),
     );

@@ -1,12 +1,12 @@
 // Every task, in a lane of its executor.
 import { GUTTER } from "web/time/axis.js";
-import { MARK, marksOf, stageColour } from "web/time/marks.js";
+import { MARK, marksOf, onChosenNode, stageColour } from "web/time/marks.js";
 import { drawText } from "web/ui/canvas.js";
 import { legend } from "web/ui/controls.js";
 import { compareNames, counted, format, shortHost } from "web/ui/format.js";
 import { clamp, sum } from "web/ui/numbers.js";
 import { Raster, pixelOf } from "web/ui/raster.js";
-import { get, getNumber, go } from "web/ui/state.js";
+import { getNumber, go } from "web/ui/state.js";
 
 /** @typedef {import("web/time/axis.js").Scale} Scale */
 
@@ -40,8 +40,8 @@ function layOut(spark) {
 function rasterOf(spark, { tops, pitch, height }, scale) {
   const { start, end, stage, executor, lane, kind } = marksOf(spark);
   const raster = new Raster(scale.columns, height);
-  const [chosenStage, chosenNode] = [getNumber("stage"), get("node")];
-  const onNode = spark.executors.map(({ node }) => !chosenNode || node === chosenNode);
+  const chosenStage = getNumber("stage");
+  const onNode = onChosenNode(spark);
   const [strong, faint] = [255, FAINT_ALPHA].map((alpha) => ({
     stages: [0, 1, 2, 3, 4, 5].map((id) => pixelOf(stageColour(id), alpha)),
     kinds: ["", "text", "bad", "rest"].map((name) => name && pixelOf(name, alpha)),

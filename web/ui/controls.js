@@ -80,7 +80,7 @@ export function shares(parts, unit) {
   const total = sum(parts, (part) => part.value);
   const shown = parts.filter((part) => part.value > total / 2000);
   const keys = shown.map(({ label, colour, value }) => ({
-    label: `${label} ${format(value, unit)} (${formatShare(value, total)})`,
+    label: `${label} ${format(value, unit)}${unit === "percent" ? "" : ` (${formatShare(value, total)})`}`,
     colour,
     style: `flex: ${value / total}; background: var(--${colour})`,
   }));

@@ -18,7 +18,7 @@ export const median = (values) => values.toSorted((a, b) => a - b)[values.length
 /** @param {number} value @param {number} low @param {number} high */
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
-/** The least round figure that is at least `value`. @param {number} value @param {Unit} unit */
+/** The least round figure that is at least `value`. @param {number} value @param {Unit} unit @returns {number} */
 export function roundUp(value, unit) {
   if (!(value > 0)) return 1;
   if (unit.startsWith("bytes") && value > 1024) return 1024 * roundUp(value / 1024, unit);

@@ -1,3 +1,4 @@
+import { JAVA_KIND, MPI_KIND } from "web/flame/frames.js";
 import { flameControls, flamePanel } from "web/flame/panel.js";
 import { card, choice, facts, folded, heading, shares } from "web/ui/controls.js";
 import { span } from "web/ui/dom.js";
@@ -6,8 +7,6 @@ import { getNumber, watch } from "web/ui/state.js";
 import { table } from "web/ui/table.js";
 import { seriesColour } from "web/ui/theme.js";
 import { dataTable } from "web/views/tables.js";
-
-const FRAME_KIND = { own: 0, mpi: 1 };
 
 /** The rows give totals, and stacks hold what is left after their callees'.
  * @param {NonNullable<CrayReport["calls"]>} calls @returns {import("web/flame/tree.js").Profile} */
@@ -22,9 +21,7 @@ function profileOf({ rows }) {
   const weights = [0];
   /** @type {number[]} by row */
   const stackOf = [];
-  stacks.kinds = stacks.names.map((name) =>
-    /^p?mpi/i.test(name) ? FRAME_KIND.mpi : FRAME_KIND.own,
-  );
+  stacks.kinds = stacks.names.map((name) => (/^p?mpi/i.test(name) ? MPI_KIND : JAVA_KIND));
   for (const { label, level, parent, percent } of rows) {
     const caller = parent == null ? 0 : stackOf[parent];
     stackOf.push(level ? weights.length : 0);
@@ -71,6 +68,14 @@ export function crayFunctions({ functions }) {
 }
 
 /** @param {CrayReport} report */
+export const crayCallTree = ({ calls }) =>
+  calls &&
+  card(
+    heading(["Call tree ", span("muted", calls.title)], flameControls().slice(0, 2)),
+    flamePanel(profileOf(calls)),
+  );
+
+/** @param {CrayReport} report */
 const reportCards = (report) => [
   card(
     facts({
@@ -82,11 +87,7 @@ const reportCards = (report) => [
     }),
     report.observations.map(({ title, text }) => folded(title, text)),
   ),
-  report.calls &&
-    card(
-      heading(["Call tree ", span("muted", report.calls.title)], flameControls().slice(0, 2)),
-      flamePanel(profileOf(report.calls)),
-    ),
+  crayCallTree(report),
   ...report.tables.map((one) => card(dataTable(one))),
 ];
 

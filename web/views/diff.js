@@ -35,14 +35,14 @@ function sideCard(runs, side) {
   const run = runs[side];
   const { spark, cluster } = run;
   const duration = Math.max(...runs.map((one) => one.duration));
-  const parts = [...new Set(runs.flatMap(({ budget }) => budget.map(({ part }) => part)))];
+
   return card(
     heading(
       [`${SIDES[side]} `, span("muted", spark?.name ?? run.command?.slice(0, 80))],
       link({ ...cleared(), run: side }, "Open this run"),
     ),
     runFacts(run),
-    budgetBar(run, parts),
+    budgetBar(run),
     (spark || cluster) &&
       trackStack({ ...run, duration }, [
         spark && stageTrack(spark),
@@ -101,7 +101,8 @@ function flameCards(before, after) {
 /** @param {PageData} page @param {NonNullable<PageData["diff"]>} diff */
 export const diffView = ({ runs, tables }, diff) => [
   headline(diff),
+  tables.slice(0, 1).map(changeCard),
   runs.some((run) => run.duration) && div("columns", sideCard(runs, 0), sideCard(runs, 1)),
   flameCards(runs[0], runs[1]),
-  tables.map(changeCard),
+  tables.slice(1).map(changeCard),
 ];

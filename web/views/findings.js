@@ -18,6 +18,9 @@ const NODE_METRICS = new Map([
   ["memory-pressure", "memory_used_percent"],
 ]);
 
+/** @param {Finding} finding */
+export const isLarge = ({ percent, seconds_lost }) => seconds_lost > 0 && (percent ?? 100) >= 2;
+
 /** @param {Run} run @param {Finding} finding @returns {Period | null} */
 function periodOf({ epoch_ms }, { start_ms, end_ms }) {
   return start_ms && end_ms ? { start: start_ms - epoch_ms, end: end_ms - epoch_ms } : null;
@@ -62,7 +65,7 @@ export function findingList(run, position = get("run"), openCount = 3) {
   const items = run.findings.map((finding, i) =>
     h(
       "details",
-      { class: "finding", open: i < openCount || null },
+      { class: "finding", open: (i < openCount && (!i || isLarge(finding))) || null },
       h(
         "summary",
         {},

@@ -4,6 +4,7 @@ import { rangeStrip } from "web/time/range_strip.js";
 import { card, choice, heading, toggle } from "web/ui/controls.js";
 import { withoutFolders } from "web/ui/format.js";
 import { get, getNumber, set, watch } from "web/ui/state.js";
+import { tableCards } from "web/views/tables.js";
 import { thinningNote } from "web/views/thinning.js";
 
 export const FLAME_KEYS = ["time", "stage", "node", "process", "kind", "tasks"];
@@ -107,5 +108,10 @@ export function flameCards(run, stacks) {
   ];
 }
 
-/** @param {Run} run */
-export const flameView = (run) => run.stacks && [rangeStrip(run), ...flameCards(run, run.stacks)];
+/** @param {Run} run @param {DataTable[]} tables */
+export const flameView = (run, tables) =>
+  run.stacks && [
+    rangeStrip(run),
+    ...flameCards(run, run.stacks),
+    ...tableCards(tables, "jvm_threads", "jvms"),
+  ];

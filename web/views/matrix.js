@@ -5,7 +5,7 @@ import { button, card, choice, heading } from "web/ui/controls.js";
 import { div, h, span } from "web/ui/dom.js";
 import { onDrag, onWheelZoom } from "web/ui/drag.js";
 import { format } from "web/ui/format.js";
-import { clamp, highest } from "web/ui/numbers.js";
+import { clamp } from "web/ui/numbers.js";
 import { Raster, heatPixels } from "web/ui/raster.js";
 import { get, getNumber, set, watch } from "web/ui/state.js";
 import { rampLegend } from "web/ui/theme.js";
@@ -15,6 +15,7 @@ import { attachTip } from "web/ui/tooltip.js";
 
 const MARGIN = { left: 64, top: 34 };
 const MAX_SIDE = 600;
+const LABELLED_CELL = 60;
 const KEYS = ["left", "top", "span", "per_node"];
 
 /** Lightest first, so that a heavy cell shows where several share a pixel. */
@@ -61,12 +62,58 @@ function zoom(traffic, factor, across = 0.5, down = 0.5) {
   );
 }
 
+/** @param {Traffic} traffic @param {KeyboardEvent} event */
+function panByKey(traffic, event) {
+  const { left, top, span: ranks } = windowOf(traffic);
+  const step = (/** @type {string} */ key) => (event.key === key ? Math.ceil(ranks / 4) : 0);
+  if (!event.key.startsWith("Arrow")) return;
+  event.preventDefault();
+  set(
+    fitted(traffic.size, {
+      left: left + step("ArrowRight") - step("ArrowLeft"),
+      top: top + step("ArrowDown") - step("ArrowUp"),
+      span: ranks,
+    }),
+  );
+}
+
 /** The ranks that are the first of a run on one node. @param {Traffic} traffic */
 function nodeStarts({ ranks, size }) {
   const perNode = Math.floor(getNumber("per_node") ?? 0);
   if (perNode > 0)
     return Array.from({ length: Math.ceil(size / perNode) }, (_, node) => node * perNode);
   return ranks.flatMap(({ node }, rank) => (node === ranks[rank - 1]?.node ? [] : rank));
+}
+
+/** @param {Matrix} matrix */
+const extremesOf = (matrix) => ({
+  least: cellsOf(matrix).find(({ value }) => value > 0)?.value ?? 1,
+  most: cellsOf(matrix).at(-1)?.value ?? 0,
+});
+
+/** @param {CanvasRenderingContext2D} pen @param {Traffic} traffic @param {Matrix} matrix @param {number} side */
+function drawCells(pen, traffic, matrix, side) {
+  const cells = cellsOf(matrix);
+  const { least, most } = extremesOf(matrix);
+  const shareOf = (/** @type {number} */ value) =>
+    most > least ? 0.2 + (0.8 * Math.log(value / least)) / Math.log(most / least) : 0.8;
+  const { left, top, span: ranks } = windowOf(traffic);
+  const [raster, pixel, pitch] = [new Raster(side, side), heatPixels(), side / ranks];
+  const extent = Math.max(2, matrix.bin * pitch);
+  for (const { source, destination, value } of cells) {
+    const [x, y] = [(destination - left) * pitch, (source - top) * pitch];
+    raster.fill(pixel(shareOf(Math.max(least, value))), x, y, x + extent, y + extent);
+  }
+  drawBox(pen, "heat-0", MARGIN.left, MARGIN.top, side, side);
+  raster.draw(pen, MARGIN.left, MARGIN.top);
+  for (const { source, destination, value } of extent > LABELLED_CELL ? cells : []) {
+    const [x, y] = [(destination - left) * pitch + extent / 2, (source - top) * pitch + extent / 2];
+    if (Math.min(x, y) < 0 || Math.max(x, y) > side) continue;
+    drawText(pen, format(value, matrix.unit), MARGIN.left + x, MARGIN.top + y, {
+      align: "center",
+      ink: shareOf(value) > 0.55 ? "card" : "text",
+    });
+  }
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {Traffic} traffic @param {number} side */
@@ -126,26 +173,12 @@ function tipAt(traffic, matrix, across, down) {
 
 /** @param {Traffic} traffic @param {Matrix} matrix */
 function matrixPanel(traffic, matrix) {
-  const cells = cellsOf(matrix);
-  const [least, most] = [
-    cells.find(({ value }) => value > 0)?.value ?? 1,
-    highest(cells, ({ value }) => value),
-  ];
-  const shareOf = (/** @type {number} */ value) =>
-    most > least ? 0.2 + (0.8 * Math.log(value / least)) / Math.log(most / least) : 0.8;
+  const { least, most } = extremesOf(matrix);
   let side = MAX_SIDE;
   const measure = (/** @type {number} */ width) =>
     (side = clamp(width - MARGIN.left - 16, 100, MAX_SIDE)) + MARGIN.top + 4;
   const element = canvas("Communication matrix", KEYS, measure, (pen) => {
-    const { left, top, span: ranks } = windowOf(traffic);
-    const [raster, pixel, pitch] = [new Raster(side, side), heatPixels(), side / ranks];
-    const extent = Math.max(2, matrix.bin * pitch);
-    for (const { source, destination, value } of cells) {
-      const [x, y] = [(destination - left) * pitch, (source - top) * pitch];
-      raster.fill(pixel(shareOf(Math.max(least, value))), x, y, x + extent, y + extent);
-    }
-    drawBox(pen, "heat-0", MARGIN.left, MARGIN.top, side, side);
-    raster.draw(pen, MARGIN.left, MARGIN.top);
+    drawCells(pen, traffic, matrix, side);
     drawAxes(pen, traffic, side);
   });
   /** @returns {[number, number]} */
@@ -175,6 +208,8 @@ function matrixPanel(traffic, matrix) {
     ({ x, y }) => zoom(traffic, 0.5, ...sharesAt(x, y)),
   );
   element.style.cursor = "zoom-in";
+  element.tabIndex = 0;
+  element.addEventListener("keydown", (event) => panByKey(traffic, event));
   const ramp = rampLegend(format(least, matrix.unit), `${format(most, matrix.unit)}, logarithmic`, [
     "heat-1",
     "heat-2",
@@ -183,12 +218,7 @@ function matrixPanel(traffic, matrix) {
   ]);
   return [
     element,
-    div(
-      "toolbar",
-      cells.length > 0 && ramp,
-      span("spacer"),
-      span("hint", "Click to zoom · drag to pan"),
-    ),
+    div("toolbar", most > 0 && ramp, span("spacer"), span("hint", "Click to zoom · drag to pan")),
   ];
 }
 

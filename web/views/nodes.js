@@ -19,6 +19,7 @@ import { format } from "web/ui/format.js";
 import { groupBy, sum } from "web/ui/numbers.js";
 import { get, go, watch } from "web/ui/state.js";
 import { table } from "web/ui/table.js";
+import { tableCards } from "web/views/tables.js";
 import { thinningNote } from "web/views/thinning.js";
 
 /** Metrics that tell nodes apart, under names that stand alone. */
@@ -170,8 +171,8 @@ function chartPanel(run, cluster) {
   ];
 }
 
-/** @param {Run} run */
-export function nodesView(run) {
+/** @param {Run} run @param {DataTable[]} tables */
+export function nodesView(run, tables) {
   const { cluster } = run;
   return (
     cluster && [
@@ -190,6 +191,7 @@ export function nodesView(run) {
           watch(["time", "stage", "node"], () => processPanel(run, cluster)),
           thinningNote(run, "Processes"),
         ),
+      ...tableCards(tables, "devices", "hot_spots"),
     ]
   );
 }

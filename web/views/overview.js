@@ -6,14 +6,28 @@ import { trackStack } from "web/time/tracks.js";
 import { card, facts, heading, shares } from "web/ui/controls.js";
 import { div, h, span } from "web/ui/dom.js";
 import { capitalised, counted, format } from "web/ui/format.js";
+import { sum } from "web/ui/numbers.js";
 import { prose } from "web/ui/prose.js";
 import { go, link, watch } from "web/ui/state.js";
 import { seriesColour } from "web/ui/theme.js";
-import { crayFunctions } from "web/views/craypat.js";
-import { findingList, findingTrack } from "web/views/findings.js";
+import { crayCallTree, crayFunctions } from "web/views/craypat.js";
+import { findingList, findingTrack, isLarge } from "web/views/findings.js";
 import { FLAME_KEYS, chosenProfile } from "web/views/flame.js";
 import { matrixCard } from "web/views/matrix.js";
 import { briefStageTable } from "web/views/stages.js";
+
+/** Work is blue and idleness grey, in every report. @type {[RegExp, string][]} */
+const PART_COLOURS = [
+  [/working|computing/, "series-0"],
+  [/garbage/, "series-1"],
+  [/shuffle/, "series-3"],
+  [/scheduling/, "series-4"],
+  [/failed/, "bad"],
+  [/idle/, "rest"],
+  [/start-up|compacted/, "series-2"],
+  [/driver/, "series-5"],
+  [/after the last/, "series-6"],
+];
 
 /** @param {Run} run */
 function headline({ duration, findings: [first], spark, exit_status }) {
@@ -22,22 +36,23 @@ function headline({ duration, findings: [first], spark, exit_status }) {
     "p",
     { class: "headline" },
     duration > 0 && `${verb} ${format(duration, "ms")}. `,
-    first
+    first && isLarge(first)
       ? [
           prose(first.title),
-          first.seconds_lost > 0 ? ": " : ".",
-          first.seconds_lost > 0 &&
-            h("strong", {}, `a fix would save about ${format(first.seconds_lost, "seconds")}.`),
+          ": ",
+          h("strong", {}, `a fix would save about ${format(first.seconds_lost, "seconds")}.`),
         ]
       : span("muted", "No cause of slowness stands out."),
   );
 }
 
 /** @param {Run} run */
-export function runFacts({ spark, cluster, traffic, epoch_ms, exit_status }) {
+export function runFacts({ spark, cluster, traffic, craypat, epoch_ms, exit_status }) {
+  const ranks = traffic?.size ?? craypat?.[0].ranks;
   return facts({
     Application: spark?.id,
     Spark: spark?.version,
+    User: spark?.user,
     Started: epoch_ms > 0 && format(epoch_ms, "epoch_ms"),
     Jobs: spark && format(spark.job_count, "count"),
     Stages: spark && format(spark.stage_count, "count"),
@@ -49,17 +64,25 @@ export function runFacts({ spark, cluster, traffic, epoch_ms, exit_status }) {
     Executors:
       spark && format(spark.executors.filter(({ id }) => id !== "driver").length || 1, "count"),
     Nodes: cluster && format(cluster.nodes.length, "count"),
-    Ranks: traffic && format(traffic.size, "count"),
+    Ranks: ranks && format(ranks, "count"),
     "Exit status": exit_status != null && span(exit_status ? "bad" : "", `${exit_status}`),
   });
 }
 
-/** @param {Run} run @param {string[]} order of the parts' colours, which runs that are compared share */
-export function budgetBar({ budget }, order = budget.map(({ part }) => part)) {
-  const parts = budget.map(({ part, seconds }) => ({
+/** A recording starts before the application in it does. @param {Run} run */
+function budgetTitle({ budget, duration }) {
+  const ms = 1000 * sum(budget, (part) => part.seconds);
+  return ms < 0.98 * duration
+    ? `Where the application's own ${format(ms, "ms")} went`
+    : "Where the time went";
+}
+
+/** @param {Run} run */
+export function budgetBar({ budget }) {
+  const parts = budget.map(({ part, seconds }, i) => ({
     label: capitalised(part),
     value: seconds,
-    colour: seriesColour(order.indexOf(part)),
+    colour: PART_COLOURS.find(([words]) => words.test(part))?.[1] ?? seriesColour(i),
   }));
   return parts.length > 0 && shares(parts, "seconds");
 }
@@ -99,7 +122,7 @@ export function overviewView(run) {
       headline(run),
       runFacts(run),
       run.command && h("pre", {}, run.command),
-      run.budget.length > 0 && heading("Where the time went"),
+      run.budget.length > 0 && heading(budgetTitle(run)),
       budgetBar(run),
     ),
     findings.length > 0 &&
@@ -118,6 +141,7 @@ export function overviewView(run) {
       traffic && matrixCard(traffic),
       run.craypat?.map((report) => crayFunctions(report)),
     ),
+    run.craypat && crayCallTree(run.craypat[0]),
     notesCard([...run.notes, ...run.caveats, ...run.thinned]),
   ];
 }

@@ -1,12 +1,12 @@
 // The tables of stages, jobs and executors.
-import { executorLoads, stageColour } from "web/time/marks.js";
+import { executorLoads, onChosenNode, stageColour } from "web/time/marks.js";
 import { chosenPeriod, inRange, rangeAround } from "web/time/range.js";
 import { rangeStrip } from "web/time/range_strip.js";
 import { stageName } from "web/time/spark_tracks.js";
 import { card, swatch } from "web/ui/controls.js";
 import { span, svg } from "web/ui/dom.js";
 import { format, withoutFolders } from "web/ui/format.js";
-import { get, getNumber, go, link, watch } from "web/ui/state.js";
+import { getNumber, go, link, watch } from "web/ui/state.js";
 import { table } from "web/ui/table.js";
 import { stageDetail } from "web/views/stage_detail.js";
 import { thinningNote } from "web/views/thinning.js";
@@ -120,10 +120,8 @@ export function briefStageTable(run, spark) {
 
 /** @param {Run} run @param {Spark} spark */
 export function executorTable(run, spark) {
-  const [period, stage, node] = [chosenPeriod(run), getNumber("stage"), get("node")];
-  const rows = executorLoads(spark, period, stage).filter(
-    (row) => (row.tasks || row.slots) && (node ?? row.node) === row.node,
-  );
+  const [period, stage, onNode] = [chosenPeriod(run), getNumber("stage"), onChosenNode(spark)];
+  const rows = executorLoads(spark, period, stage).filter((_, i) => onNode[i]);
   const slotTime = (/** @type {Executor} */ { start, end, slots }) =>
     slots * (Math.min(end, period.end) - Math.max(start, period.start));
   return table({

@@ -14,6 +14,7 @@ export function columnsOf({ columns }) {
     label: capitalised(label),
     help: help ?? undefined,
     unit,
+    style: isTree && i === 1 ? "wide" : undefined,
     value: (row) => row[i],
     show:
       isTree && i === 1
@@ -34,6 +35,10 @@ export function dataTable(data, limit = 20, columns = columnsOf(data)) {
       ),
   ];
 }
+
+/** Those of the tables that there are. @param {DataTable[]} tables @param {string[]} names */
+export const tableCards = (tables, ...names) =>
+  tables.filter(({ name }) => names.includes(name)).map((one) => card(dataTable(one, 10)));
 
 /** @param {DataTable[]} tables */
 export function tablesView(tables) {

@@ -2,6 +2,7 @@
 
 #include "craypat/report.h"
 #include "io/output.h"
+#include "io/path.h"
 #include "report/html/page.h"
 #include "report/html/run_writer.h"
 #include "report/sections.h"
@@ -35,7 +36,7 @@ static struct str title_of(struct arena *arena, const struct profile *profile)
     if (profile->command.size)
         return shortened(arena, profile->command, TITLE_CHARACTERS);
     if (profile->cray_reports.count && profile->cray_reports.items[0]->name.size)
-        return profile->cray_reports.items[0]->name;
+        return path_name(profile->cray_reports.items[0]->name);
     return str_of(profile->apps.count    ? "Spark application"
                   : profile->nodes.count ? "Cluster recording"
                   : profile->traffic     ? "MPI traffic"
