@@ -1,7 +1,10 @@
 #include "diagnose/process_use.h"
 
-static double mean_use(const struct process *process, enum metric metric, struct period period)
+double process_mean(const struct process *process, enum metric metric, struct period period)
 {
+    if (process->seen.end_ns < period.start_ns)
+        return 0;
+
     double total = series_total(series_find(&process->series, metric), period);
 
     return isnan(total) ? 0 : share_of(total, period_seconds(period));
@@ -17,7 +20,7 @@ struct process_use heaviest_process(const struct node *node, bool in_job, enum m
     double mean_of_all = 0;
 
     ARRAY_EACH(process, &node->processes) {
-        double mean = mean_use(process, first, period) + mean_use(process, second, period);
+        double mean = process_mean(process, first, period) + process_mean(process, second, period);
 
         if (mean <= 0 || (in_job ? !role_is_in_job(process->role) : process->role != ROLE_OTHER))
             continue;

@@ -4,12 +4,15 @@
 #include "diagnose/inquiry.h"
 #include "model/node.h"
 
+/* Over the period, counting unknown as none. */
+double process_mean(const struct process *process, enum metric metric, struct period period);
+
 /* Of one or two metrics added up; `second` may be METRIC_COUNT. */
 struct process_use {
     const struct process *process; /* NULL when none used any */
-    double mean;                   /* over the period, counting unknown as none */
-    double mean_of_all;            /* of the processes that were looked at */
-    size_t namesakes;              /* those with its name, itself too; `mean` covers them all */
+    double mean;
+    double mean_of_all; /* of the processes that were looked at */
+    size_t namesakes;   /* those with its name, itself too; `mean` covers them all */
 };
 
 /* The heaviest user among the job's processes, or among the foreign ones. */

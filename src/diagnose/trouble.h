@@ -34,6 +34,15 @@ static inline double node_at(const struct node *node, enum metric metric, size_t
     return isnan(value) ? fallback : value;
 }
 
+/* With its neighbours, for what is read at an instant or counted in bursts. */
+static inline struct period period_around(const struct node *node, size_t point)
+{
+    const struct timeline *timeline = &node->timeline;
+
+    return (struct period){ timeline->items[point - MIN(point, 2)].start_ns,
+                            timeline->items[MIN(point + 2, timeline->count - 1)].end_ns };
+}
+
 static inline double node_mean(const struct node *node, enum metric metric, struct period period)
 {
     return series_mean(node_series(node, metric), period);

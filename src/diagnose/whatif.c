@@ -6,7 +6,7 @@
 #include "diagnose/replay/capacity.h"
 #include "diagnose/settings.h"
 
-static const double LITTLE_GAIN = 0.1, SECONDS_PER_HOUR = 3600;
+static const double LITTLE_GAIN = 0.1, SECONDS_PER_HOUR = 3600, GOLDEN_RATIO = 0.618034;
 
 static const struct column prediction_columns[] = {
     COLUMN(struct prediction, cores, UNIT_COUNT, "Task slots"),
@@ -33,6 +33,14 @@ static const struct column critical_columns[] = {
 const struct schema critical_stage_schema =
     SCHEMA("critical_path", "Critical path", struct critical_stage, critical_columns);
 
+static double shuffle_partitions(const struct schedule *schedule, const struct step *step)
+{
+    struct stage_settings settings = settings_of(schedule->app, step->stage);
+
+    return clamp(settings_number(settings, "spark.sql.shuffle.partitions", 200), 1,
+                 WHATIF_MAX_CORES);
+}
+
 /*
  * The share of the data that adaptive execution gives a task. It aims at one task a slot, within
  * its limits on their size, and adds whole partitions while they fit: on average half a one short.
@@ -42,8 +50,7 @@ static double adaptive_share(const struct schedule *schedule, const struct step 
 {
     struct stage_settings settings = settings_of(schedule->app, step->stage);
     double bytes = fmax(step_total(step, TASK_SHUFFLE_READ_BYTES), 1);
-    double partitions =
-        clamp(settings_number(settings, "spark.sql.shuffle.partitions", 200), 1, WHATIF_MAX_CORES);
+    double partitions = shuffle_partitions(schedule, step);
     double largest =
         settings_bytes(settings, "spark.sql.adaptive.advisoryPartitionSizeInBytes", 64.0 * MIB);
     double smallest =
@@ -82,14 +89,19 @@ static bool recut(struct arena *arena, const struct schedule *schedule, const st
         longest_ms = fmax(longest_ms, piece->ms);
     }
 
-    double task_ms = share * total_ms;
+    double task_ms = share * total_ms, partition_ms = total_ms / shuffle_partitions(schedule, step);
+    double spread_ms = clamp(task_ms - partition_ms, 0, partition_ms);
     double first_ms =
         longest_ms > 2 * recorded_share * total_ms ? fmax(longest_ms, task_ms) : task_ms;
     struct step_edit *edit =
         scenario_edit(arena, scenario, schedule, step, (size_t)ceil(1 / share));
 
     for (size_t i = 0; i < edit->count; i++) {
-        edit->ms[i] = (float)clamp(total_ms, 0, i ? task_ms : first_ms);
+        /* Tasks fall short of the aim by anything up to a partition, evenly spread. */
+        double ms =
+            i ? task_ms + spread_ms * (fmod(0.5 + GOLDEN_RATIO * (double)i, 1) - 0.5) : first_ms;
+
+        edit->ms[i] = (float)clamp(total_ms, 0, i + 1 < edit->count ? ms : INFINITY);
         total_ms -= edit->ms[i];
     }
     return true;

@@ -92,6 +92,12 @@ static void each_pair(struct comparison *comparison, const struct matching *matc
             add(comparison, (size_t[]){ i, UNMATCHED }, diff);
 }
 
+static bool does_work(const struct plan_node *node)
+{
+    return !node->is_cluster && !str_contains(node->name, "QueryStage") &&
+           !str_is(node->name, "AdaptiveSparkPlan");
+}
+
 /* The operators that `query` has more of than `other`: "SortMergeJoin, 2 Exchange". */
 static struct str extra_operators(struct arena *arena, const struct spark_query *query,
                                   const struct spark_query *other)
@@ -103,9 +109,9 @@ static struct str extra_operators(struct arena *arena, const struct spark_query 
     struct buf text = { 0 };
 
     ARRAY_EACH(node, &query->plan.nodes)
-        counts[intern(&names, &scratch, str_trim(node->name))] += !node->is_cluster;
+        counts[intern(&names, &scratch, str_trim(node->name))] += does_work(node);
     ARRAY_EACH(node, &other->plan.nodes)
-        counts[intern(&names, &scratch, str_trim(node->name))] -= !node->is_cluster;
+        counts[intern(&names, &scratch, str_trim(node->name))] -= does_work(node);
     for (size_t i = 0; i < names.texts.count; i++) {
         if (counts[i] <= 0)
             continue;
@@ -205,6 +211,19 @@ static struct str explain(struct arena *arena, const struct whole_stage *before,
     return why.size ? buf_finish(&why, arena) : STR_NULL;
 }
 
+static struct str stage_name(struct arena *arena, const struct spark_app *app,
+                             const struct spark_stage *stage)
+{
+    const struct plan_node *node = place_main_operator(app, stage);
+    struct str code = place_in_code(arena, app, stage);
+
+    code = brief_text(arena, str_contains(code, " at ") ? code : spark_stage_label(app, stage),
+                      NAME_LIMIT);
+    return node ? str_format(arena, "%s, %s", brief_text(arena, node->name, NAME_LIMIT / 2).data,
+                             code.data)
+                : code;
+}
+
 static void add_stage(struct comparison *comparison, const size_t items[SIDES], struct diff *diff)
 {
     struct arena *arena = comparison->arena;
@@ -214,8 +233,7 @@ static void add_stage(struct comparison *comparison, const size_t items[SIDES], 
         items[AFTER] == UNMATCHED ? NULL : &comparison->stages[AFTER].items[items[AFTER]];
     enum side side = after ? AFTER : BEFORE;
     const struct spark_stage *stage = comparison->stages[side].items[items[side]].first;
-    struct str name =
-        brief_text(arena, spark_stage_label(comparison->apps[side], stage), NAME_LIMIT);
+    struct str name = stage_name(arena, comparison->apps[side], stage);
     struct time_change *change = add_time_change(
         arena, &diff->stages, name,
         (double[]){ before ? before->seconds : REAL_NULL, after ? after->seconds : REAL_NULL });

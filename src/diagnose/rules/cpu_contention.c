@@ -5,18 +5,6 @@
 
 static const double LEAST_FOREIGN_CORES = 0.2, LEAST_STEAL_SHARE = 0.1;
 static const double FULL_PERCENT = 85, LEAST_PRESSURE_PERCENT = 10;
-enum { SMOOTHING_POINTS = 2 };
-
-/* The run queue is read at an instant, so it is averaged over the neighbouring points. */
-static double runnable_threads(const struct node *node, size_t point)
-{
-    const struct period *points = node->timeline.items;
-    size_t first = point - MIN(point, SMOOTHING_POINTS);
-    size_t last = MIN(point + SMOOTHING_POINTS, node->timeline.count - 1);
-
-    return node_mean(node, METRIC_RUNNING,
-                     (struct period){ points[first].start_ns, points[last].end_ns });
-}
 
 static double stolen_share(double steal_percent, double busy_percent)
 {
@@ -32,8 +20,9 @@ static double stolen_share(double steal_percent, double busy_percent)
 static double job_threads(const struct node *node, size_t point, double job, double foreign)
 {
     double all = fmax(node_at(node, METRIC_CPU_CORES, point, 0), job + foreign);
-    double waiting = node_at(node, METRIC_JOB_CPU_WAIT_CORES, point,
-                             fmax(runnable_threads(node, point) * job / all - job, 0));
+    double runnable = node_mean(node, METRIC_RUNNING, period_around(node, point));
+    double waiting =
+        node_at(node, METRIC_JOB_CPU_WAIT_CORES, point, fmax(runnable * job / all - job, 0));
 
     return job + fmax(waiting - node_at(node, METRIC_THROTTLED_CORES, point, 0), 0);
 }

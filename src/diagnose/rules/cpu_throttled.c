@@ -15,6 +15,12 @@ static double wanted_cores(double used, double held, double node_cores)
     return fmax(fmin(used + held, node_cores), used);
 }
 
+/* cgroup v1 may not count its CPU time, but one that is throttled uses about its quota. */
+static double used_cores(const struct device *cgroup, double measured)
+{
+    return fmax(isnan(measured) ? cgroup->cpu_limit_cores : measured, 0);
+}
+
 static struct stall measure(const struct node *node, size_t point)
 {
     double cores = (double)int_or(node->facts.cpu_count, INT32_MAX);
@@ -26,7 +32,7 @@ static struct stall measure(const struct node *node, size_t point)
               LEAST_PERIODS_PERCENT))
             continue;
 
-        double used = fmax(series_at(cgroup_series(cgroup, METRIC_CPU_CORES), point), 0);
+        double used = used_cores(cgroup, series_at(cgroup_series(cgroup, METRIC_CPU_CORES), point));
         double held = fmax(series_at(cgroup_series(cgroup, METRIC_THROTTLED_CORES), point), 0);
         double wanted = wanted_cores(used, held, cores);
 
@@ -41,7 +47,7 @@ static void describe(struct inquiry *inquiry, const struct node *node, struct pe
 {
     const struct device *worst = busiest_device(node, METRIC_THROTTLED_CORES, period);
     double held = series_mean(cgroup_series(worst, METRIC_THROTTLED_CORES), period);
-    double used = series_mean(cgroup_series(worst, METRIC_CPU_CORES), period);
+    double used = used_cores(worst, series_mean(cgroup_series(worst, METRIC_CPU_CORES), period));
     double wanted =
         ceil(wanted_cores(used, held, (double)int_or(node->facts.cpu_count, INT32_MAX)) - 0.1);
 

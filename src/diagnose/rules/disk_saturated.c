@@ -14,12 +14,12 @@ struct disk_use {
 
 static struct disk_use disk_use_at(const struct node *node, size_t point)
 {
+    struct period period = period_around(node, point);
     struct disk_use use = { 0 };
 
     ARRAY_EACH(process, &node->processes) {
-        double read = series_at(series_find(&process->series, METRIC_DISK_READ), point);
-        double written = series_at(series_find(&process->series, METRIC_DISK_WRITE), point);
-        double bytes = fmax(read, 0) + fmax(written, 0);
+        double bytes = process_mean(process, METRIC_DISK_READ, period) +
+                       process_mean(process, METRIC_DISK_WRITE, period);
 
         use.job += role_is_in_job(process->role) || process->role == ROLE_SERVICE ? bytes : 0;
         use.foreign += process->role == ROLE_OTHER ? bytes : 0;
@@ -41,9 +41,13 @@ static struct stall measure(const struct node *node, size_t point)
 
     if (use.job_is_known && use.job < LEAST_JOB_BYTES_PER_SECOND)
         return (struct stall){ 0 };
-    /* The pressure may be all the other program's, so the job's own idleness bounds it. */
-    if (use.job_is_known && use.foreign > use.job)
-        waiting = fmin(waiting, 1 - job_activity(node, point));
+    if (use.job_is_known) {
+        /* Its part of the disk's queue is how many of its requests were waiting at a time. */
+        double queued = node_at(node, METRIC_DISK_QUEUE, point, 0) * (1 - foreign_share);
+        double idle = 1 - job_activity(node, point);
+
+        waiting = fmax(use.foreign > use.job ? fmin(waiting, idle) : waiting, fmin(queued, idle));
+    }
     waiting -= node_at(node, METRIC_PRESSURE_MEMORY, point, 0) / 100; /* paging is memory's fault */
     return (struct stall){ waiting * (foreign_share > 0.25 ? foreign_share : OWN_SAVING),
                            INFINITY };

@@ -3,7 +3,26 @@
 #include "diagnose/rules.h"
 #include "diagnose/trouble.h"
 
-static const double FULL_SHARE = 0.9;
+static const double FULL_SHARE = 0.9, FULL_NODE_PERCENT = 75;
+
+static const struct device *full_cgroup(const struct node *node, struct period period)
+{
+    ARRAY_EACH(device, &node->devices)
+        if (device->kind == DEVICE_CGROUP && device->memory_limit_bytes > 0 &&
+            series_peak(series_find(&device->series, METRIC_MEMORY_USED), period) >
+                FULL_SHARE * (double)device->memory_limit_bytes)
+            return device;
+    return NULL;
+}
+
+/* The pressure is the whole node's, and may be that of another container at its own limit. */
+static bool job_lacks_memory(const struct node *node, size_t point)
+{
+    return job_activity(node, point) > 0 &&
+           (node_at(node, METRIC_MEMORY_PERCENT, point, 0) > FULL_NODE_PERCENT ||
+            node_at(node, METRIC_SWAP_IN, point, 0) > 0 ||
+            full_cgroup(node, node->timeline.items[point]));
+}
 
 /* A kernel without pressure figures shows swapping as idle cores that wait for I/O. */
 static struct stall measure(const struct node *node, size_t point)
@@ -16,17 +35,7 @@ static struct stall measure(const struct node *node, size_t point)
             : 0;
 
     return (struct stall){ node_at(node, METRIC_PRESSURE_MEMORY, point, 100 * swapping) / 100,
-                           job_activity(node, point) > 0 ? INFINITY : 0 };
-}
-
-static const struct device *full_cgroup(const struct node *node, struct period period)
-{
-    ARRAY_EACH(device, &node->devices)
-        if (device->kind == DEVICE_CGROUP && device->memory_limit_bytes > 0 &&
-            series_peak(series_find(&device->series, METRIC_MEMORY_USED), period) >
-                FULL_SHARE * (double)device->memory_limit_bytes)
-            return device;
-    return NULL;
+                           job_lacks_memory(node, point) ? INFINITY : 0 };
 }
 
 static void describe(struct inquiry *inquiry, const struct node *node, struct period period,
