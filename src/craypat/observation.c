@@ -102,7 +102,7 @@ static void add_prose(struct buf *text, struct paragraph paragraph)
 void cray_read_observation(const struct cray_section *section, struct str title)
 {
     struct buf text = { 0 };
-    size_t at = 0;
+    size_t at = 0, first_table = section->report->tables.count;
 
     for (struct paragraph paragraph = next_paragraph(section, &at); paragraph.count;) {
         struct paragraph next = next_paragraph(section, &at);
@@ -117,6 +117,7 @@ void cray_read_observation(const struct cray_section *section, struct str title)
     }
     if (text.size)
         *ARRAY_PUSH(section->arena, &section->report->observations) =
-            (struct cray_observation){ title, buf_finish(&text, section->arena) };
+            (struct cray_observation){ title, buf_finish(&text, section->arena), first_table,
+                                       section->report->tables.count - first_table };
     buf_release(&text);
 }

@@ -25,7 +25,7 @@ double cray_number(struct str cell)
     return str_to_real((struct str){ digits, count }, &number) ? number : REAL_NULL;
 }
 
-size_t cray_column(const struct cray_table *table, const char *name)
+static size_t find_column(const struct cray_table *table, const char *name)
 {
     for (size_t i = 0; i < table->columns.count; i++)
         if (str_is(table->columns.items[i], name))
@@ -158,10 +158,10 @@ struct table cray_typed_table(struct arena *arena, const struct cray_table *tabl
 static double value_in(const struct cray_table *table, size_t row, const char *name,
                        const char *other_name)
 {
-    size_t column = cray_column(table, name);
+    size_t column = find_column(table, name);
 
     if (column == CRAY_NONE && other_name)
-        column = cray_column(table, other_name);
+        column = find_column(table, other_name);
     return column == CRAY_NONE ? REAL_NULL : cray_number(table->rows.items[row].cells[column]);
 }
 

@@ -33,7 +33,8 @@ struct cray_table {
 };
 
 struct cray_observation {
-    struct str title, text; /* its tables point to the same title; a line feed parts paragraphs */
+    struct str title, text;          /* a line feed parts paragraphs */
+    size_t first_table, table_count; /* among the report's */
 };
 
 /* Facts that the report does not give are null. */
@@ -61,8 +62,6 @@ struct str cray_describe_run(struct arena *arena, const struct cray_report *repo
 double cray_number(struct str cell);
 /* Whether it has rows, with levels and parents. */
 bool cray_is_tree(const struct cray_table *table);
-/* CRAY_NONE when the table has no such column. */
-size_t cray_column(const struct cray_table *table, const char *name);
 /* The level of the rows that name a "Function", "Calltree", "Caller" or "PE"; else CRAY_NONE. */
 size_t cray_level_of(const struct cray_table *table, const char *step);
 /* The row's percentage of the whole program's time, samples or bytes; REAL_NULL when not known. */

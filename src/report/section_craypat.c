@@ -79,9 +79,11 @@ static void show_observation(struct screen *screen, struct arena *arena,
     screen_paragraph(screen, 2, "%s", observation->title.data);
     for (struct str rest = observation->text, paragraph; str_next_field(&rest, '\n', &paragraph);)
         screen_paragraph(screen, 4, "%.*s", STR_ARG(paragraph));
-    ARRAY_EACH(table, &report->tables)
-        if (table->title.data == observation->title.data)
-            screen_table(screen, cray_typed_table(arena, table, ""), SHOWN_FUNCTIONS);
+    for (size_t i = 0; i < observation->table_count; i++)
+        screen_table(
+            screen,
+            cray_typed_table(arena, &report->tables.items[observation->first_table + i], ""),
+            SHOWN_FUNCTIONS);
 }
 
 static void show_table_titles(struct screen *screen, const struct cray_report *report)
