@@ -258,6 +258,7 @@ def test_the_graph_is_that_of_pattools(flags, suffix):
 
 
 @pytest.mark.parametrize("report", corpus_paths("craypat/reports/nektar-*.rpt"))
+@pytest.mark.heavy
 def test_graphviz_accepts_real_call_trees(report, tmp_path):
     (table,) = extract(report, tmp_path).values()
     nodes, edges = laid_out(flockprof("pat2dot", "-i", report).stdout)

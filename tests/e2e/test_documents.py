@@ -143,6 +143,7 @@ def test_busy_slots_add_up_to_the_time_of_the_tasks(workbook):
     assert sum(busy) / len(busy) * (end - start) == pytest.approx(task_ms)
 
 
+@pytest.mark.heavy
 def test_the_workbook_has_every_exported_table(inputs, workbook, tmp_path):
     flockprof("export", *inputs, "--format", "csv", "-o", tmp_path)
     exported = {path.stem: path for path in tmp_path.iterdir()}
@@ -156,6 +157,7 @@ def test_the_workbook_has_every_exported_table(inputs, workbook, tmp_path):
     assert row == [2, "Grid<>::operator|", 60, 1200, 50, 4, 2]
 
 
+@pytest.mark.heavy
 def test_both_start_with_the_findings(tmp_path):
     write_documents(tmp_path, SPARK_LOG)
     findings = json.loads((tmp_path / "out.json").read_text())["findings"]
@@ -189,6 +191,7 @@ def test_names_stay_text_and_secrets_stay_out(mixed, workbook):
     assert "hunter2" not in " ".join(pdf_pages(mixed))
 
 
+@pytest.mark.heavy
 def test_thinning_keeps_a_peak_and_a_gap(tmp_path):
     seconds = [*range(1000), *range(1500, 2000)]
     write_node(tmp_path / "pat", "only", 50, seconds, lambda second: 1024 * 99 * (second == 777))
@@ -200,6 +203,7 @@ def test_thinning_keeps_a_peak_and_a_gap(tmp_path):
     assert re.search(r"A point is the peak of \d", " ".join(pdf_pages(tmp_path)))
 
 
+@pytest.mark.heavy
 def test_sheets_of_nodes_get_legal_and_distinct_names(tmp_path):
     for name in "a[1]'", "a*1?'", "x" * 40 + "1", "X" * 40 + "2":
         write_node(tmp_path / "pat", name, 50, range(3))
@@ -245,3 +249,15 @@ def test_the_heat_map_of_many_nodes_names_the_odd_one(tmp_path):
         write_node(tmp_path / "pat", f"n{index}", 10 if index == 5 else 70 + index, range(4))
     flockprof("report", tmp_path / "pat", "-o", tmp_path / "out.pdf")
     assert "CPU by node Least like the average: n5." in " ".join(pdf_pages(tmp_path))
+
+
+@pytest.mark.slow
+def test_a_table_longer_than_a_sheet_goes_on_in_another(tmp_path):
+    side, per_sheet = 1025, 1_048_575
+    pairs = (f"{source},{destination},1\n" for source in range(side) for destination in range(side))
+    (tmp_path / "dense.csv").write_text("".join(pairs))
+    flockprof("report", tmp_path / "dense.csv", "-o", tmp_path / "out.xlsx")
+    first, second = openpyxl.load_workbook(tmp_path / "out.xlsx", read_only=True).worksheets[-2:]
+    assert second.title == f"{first.title} (2)" and first.max_row == 1 + per_sheet
+    rest = [row[:2] for row in second.values][1:]
+    assert rest == [divmod(pair, side) for pair in range(per_sheet, side * side)]

@@ -32,6 +32,7 @@ def plot(folder, size, *arguments):
 
 
 @pytest.mark.parametrize("expected", corpus_paths("craypat/mosaic/*[0-9].out"))
+@pytest.mark.heavy
 def test_ratios_are_those_of_pattools(expected):
     name, per_node, _ = expected.name.split(".")
     result = flockprof("patmat", "-i", expected.with_name(f"{name}.csv"), "-n", per_node[1:])
@@ -63,6 +64,7 @@ def test_source_runs_down_and_the_scale_is_logarithmic(tmp_path):
     assert frame.getpixel(between_nodes) != WHITE == frame.getpixel(within_a_node)
 
 
+@pytest.mark.heavy
 def test_coarsening_keeps_the_diagonal_unless_it_is_blanked(tmp_path):
     path = mosaic(tmp_path / "m.csv", {(0, 1): 90, (2, 0): 1, (3, 1): 1})
     arguments = ["-i", path, "-n", 2, "-m", "plot", "-c"]
@@ -79,6 +81,7 @@ def test_delta_is_red_for_more_and_blue_for_less(tmp_path):
 
 
 @pytest.mark.parametrize("lone", [(4096, 65536), (100_000, 31), (131_072, 131_072)])
+@pytest.mark.heavy
 def test_a_lone_cell_survives_scaling_down(lone, tmp_path):
     """The first lies on two grid lines, and the last in a cell that overhangs the frame."""
     cells = {(0, 0): 1e9, (131_072, 0): 1}
