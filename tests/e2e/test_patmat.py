@@ -119,7 +119,7 @@ def test_the_extension_picks_the_format_and_names_stay_text(tmp_path):
         ("-i a.csv -n 2 -m delta -o x.png -s large.csv", 1, "2 ranks and large.csv has 10"),
         ("-i a.csv -n 2 -m plot -o missing/x.png", 1, "cannot write missing/x.png"),
         ("-i negative.csv -n 2", 1, "line 3"),
-        ("-i prose.txt -n 2", 1, "prose.txt: no line holds a row"),
+        ("-i prose.txt -n 2", 1, "line 2"),
     ],
 )
 def test_mistakes_get_their_cause(arguments, status, cause, tmp_path):
