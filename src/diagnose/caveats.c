@@ -1,9 +1,8 @@
 #include "diagnose/caveats.h"
 
-#include "model/node.h"
+#include "diagnose/spark_nodes.h"
 #include "model/stacks.h"
 #include "model/traffic.h"
-#include "spark/app.h"
 
 static bool runs_role(const struct profile *profile, enum process_role role)
 {
@@ -29,19 +28,11 @@ static bool lacks_processes(const struct profile *profile)
 
 static bool misses_executor_nodes(const struct profile *profile)
 {
-    ARRAY_EACH(app, &profile->apps) {
-        const struct spark_executor *first_missed = NULL;
-
-        ARRAY_EACH(executor, &(*app)->executors) {
-            if (!profile->nodes.count || executor->cores <= 0 || node_find(profile, executor->host))
-                continue;
-            /* One node and one host are taken to be the same, whatever their names. */
-            if (profile->nodes.count > 1 ||
-                (first_missed && !str_equals(first_missed->host, executor->host)))
+    ARRAY_EACH(app, &profile->apps)
+        ARRAY_EACH(executor, &(*app)->executors)
+            if (profile->nodes.count && executor->cores > 0 &&
+                !node_of_executor(profile, *app, executor))
                 return true;
-            first_missed = executor;
-        }
-    }
     return false;
 }
 

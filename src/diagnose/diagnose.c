@@ -69,14 +69,23 @@ static bool examine_app(struct arena *arena, const struct profile *profile,
 
     inquiry.seconds = inquiry.schedule->duration_ms / 1000;
     inquiry.period = inquiry_period(&inquiry, 0, inquiry.schedule->duration_ms);
-    inquire(&inquiry, FOR_SPARK, 0, diagnosis);
     diagnosis->seconds += inquiry.seconds;
+
+    bool is_covered = job.start_ns < inquiry.period.end_ns && inquiry.period.start_ns < job.end_ns;
+
+    /* What a recorded command did before and after its one application is the driver's time. */
+    if (is_covered && profile->command.data && profile_app_count(profile) == 1) {
+        inquiry.period = (struct period){ MIN(job.start_ns, inquiry.period.start_ns),
+                                          MAX(job.end_ns, inquiry.period.end_ns) };
+        inquiry.seconds = period_seconds(inquiry.period);
+    }
+    inquire(&inquiry, FOR_SPARK, 0, diagnosis);
     if (profile_app_count(profile) == 1)
         diagnosis->budget = budget_of_app(arena, inquiry.schedule);
     else
         *ARRAY_PUSH(arena, &diagnosis->ranking) = rank_of(&inquiry);
     arena_release(&scratch);
-    return job.start_ns < inquiry.period.end_ns && inquiry.period.start_ns < job.end_ns;
+    return is_covered;
 }
 
 struct app_rank diagnose_alone(struct arena *arena, const struct spark_app *app,

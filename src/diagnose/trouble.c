@@ -1,6 +1,7 @@
 #include "diagnose/trouble.h"
 
 #include "diagnose/remedy.h"
+#include "diagnose/spark_nodes.h"
 
 /* Less is the noise of any machine. */
 static const double LEAST_SHARE = 0.05;
@@ -18,20 +19,6 @@ struct troubled_node {
 struct troubled_nodes {
     ARRAY_FIELDS(struct troubled_node);
 };
-
-const struct node *node_of_host(const struct inquiry *inquiry, struct str host)
-{
-    const struct profile *profile = inquiry->profile;
-    const struct node *node = node_find(profile, host);
-
-    if (node || profile->nodes.count != 1)
-        return node;
-    if (inquiry->schedule)
-        ARRAY_EACH(executor, &inquiry->schedule->app->executors)
-            if (!str_is(executor->id, "driver") && !str_equals(executor->host, host))
-                return NULL;
-    return profile->nodes.items[0];
-}
 
 double job_activity(const struct node *node, size_t point)
 {
@@ -209,16 +196,6 @@ static double task_loss_ms(const struct piece *piece, const void *context)
     return lost_ms * piece_left_share(piece);
 }
 
-static const struct node *driver_node(const struct inquiry *inquiry)
-{
-    ARRAY_EACH(node, &inquiry->profile->nodes)
-        ARRAY_EACH(process, &(*node)->processes)
-            if (process->role == ROLE_DRIVER)
-                return *node;
-    return node_of_host(inquiry,
-                        setting_find(&inquiry->schedule->app->settings, "spark.driver.host"));
-}
-
 static double price_for_driver(struct inquiry *inquiry, struct troubled_node *troubled)
 {
     double seconds = lost_within(troubled, inquiry->period);
@@ -236,11 +213,11 @@ static double price_for_spark(struct inquiry *inquiry, struct troubled_nodes *al
     const struct spark_app *app = inquiry->schedule->app;
     struct spark_trouble spark = { inquiry, (struct troubled_node **)ARENA_ARRAY(
                                                 inquiry->scratch, void *, app->executors.count) };
-    struct troubled_node *driver = find_troubled(all, driver_node(inquiry));
+    struct troubled_node *driver = find_troubled(all, node_of_driver(inquiry->profile, app));
 
     for (size_t i = 0; i < app->executors.count; i++)
         spark.by_executor[i] =
-            find_troubled(all, node_of_host(inquiry, app->executors.items[i].host));
+            find_troubled(all, node_of_executor(inquiry->profile, app, &app->executors.items[i]));
     share_among_tasks(&spark, all);
     ARRAY_EACH(step, &inquiry->schedule->steps)
         remedy_cut(inquiry, remedy, step, task_loss_ms, &spark);

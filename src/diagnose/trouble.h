@@ -22,9 +22,6 @@ struct trouble {
 
 void trouble_price(struct inquiry *inquiry, const struct trouble *trouble);
 
-/* The node that Spark calls `host`. Of one node, any host is that node. NULL when unknown. */
-const struct node *node_of_host(const struct inquiry *inquiry, struct str host);
-
 /* The node's value at a point of its timeline, or `fallback` where it is unknown. */
 static inline double node_at(const struct node *node, enum metric metric, size_t point,
                              double fallback)

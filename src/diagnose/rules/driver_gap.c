@@ -8,6 +8,8 @@
 /* What is ordinary. The first queries also load and compile the SQL engine. */
 static const double BETWEEN_JOBS_MS = 200, AROUND_QUERY_MS = 750, FIRST_QUERIES_MS = 2500;
 static const double SESSION_START_MS = 6000, START_UP_MS = 10000, SHUT_DOWN_MS = 3000;
+/* Local mode has its executor early in the start, before the JVM has loaded the SQL engine. */
+static const double LOCAL_START_UP_RATIO = 10;
 static const double LEAST_TOTAL_MS = 1500;
 enum { FIRST_QUERIES = 3 };
 
@@ -37,7 +39,8 @@ static double start_up_ms(const struct schedule *schedule, double first_job_ms)
     size_t changes = capacity_next_change(&schedule->capacity, first_job_ms);
     double ready_ms = changes ? schedule->capacity.items[changes - 1].time_ms : first_job_ms;
 
-    return ready_ms + fmax(ready_ms, START_UP_MS);
+    return ready_ms +
+           fmax(ready_ms * (spark_is_local(schedule->app) ? LOCAL_START_UP_RATIO : 1), START_UP_MS);
 }
 
 static double ordinary_ms(const struct schedule *schedule, const struct gap *gap,
@@ -188,9 +191,9 @@ void rule_driver_gap(struct inquiry *inquiry)
         }
     }
     /* Trouble on the driver's node stretched these gaps as much as its other time. */
-    excess_ms *=
-        1 -
-        fmin(share_of(inquiry->explained_driver_ms, schedule->duration_ms - schedule->busy_ms), 1);
+    excess_ms *= 1 - fmin(share_of(inquiry->explained_driver_ms,
+                                   1000 * inquiry->seconds - schedule->busy_ms),
+                          1);
     if (excess_ms >= LEAST_TOTAL_MS && inquiry_matters(inquiry, excess_ms / 1000))
         describe(inquiry, &longest, count, total_ms, inquiry_add(inquiry, excess_ms / 1000));
 }

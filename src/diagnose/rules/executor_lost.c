@@ -4,7 +4,7 @@
 #include "diagnose/retries.h"
 #include "diagnose/rules.h"
 #include "diagnose/settings.h"
-#include "diagnose/trouble.h"
+#include "diagnose/spark_nodes.h"
 #include "spark/failures.h"
 
 enum { REASON_LIMIT = 160 };
@@ -50,7 +50,7 @@ static struct losses find_losses(struct inquiry *inquiry)
 static bool blame_memory(struct inquiry *inquiry, const struct spark_executor *executor,
                          struct str *evidence)
 {
-    const struct node *node = node_of_host(inquiry, executor->host);
+    const struct node *node = node_of_executor(inquiry->profile, inquiry->schedule->app, executor);
 
     if (!node || executor->removed_ms == INT_NULL)
         return false;
@@ -129,9 +129,10 @@ static void describe(struct inquiry *inquiry, const struct losses *losses, doubl
                      struct finding *finding)
 {
     const struct spark_executor *first = losses->first;
+    const struct node *node = node_of_executor(inquiry->profile, inquiry->schedule->app, first);
 
     finding->executor = first->id;
-    finding->node = first->host;
+    finding->node = node ? node->name : first->host;
     finding->title = losses->count == 1
                          ? SAY(inquiry, "Executor %.*s was lost", STR_ARG(first->id))
                          : SAY(inquiry, "%lld executors were lost", (long long)losses->count);

@@ -9,9 +9,8 @@ static void describe(struct inquiry *inquiry, const struct code_weight *code,
                      struct finding *finding)
 {
     finding->title = SAY(inquiry, "Threads queue for a lock in %.*s", STR_ARG(code->name));
-    finding->evidence =
-        SAY(inquiry, "%lld thread%s waited %s in all to enter it.", (long long)code->threads,
-            plural(code->threads), human_seconds(code->weight / NS_PER_SECOND).text);
+    finding->evidence = SAY(inquiry, "They waited %s in all to enter it.",
+                            human_seconds(code->weight / NS_PER_SECOND).text);
     finding->advice = SAY(
         inquiry,
         "Do the slow work outside the lock, or give each %s its own copy of what it guards.%s",

@@ -11,22 +11,25 @@ static double cost(double on_node_share)
     return 1 - on_node_share + ON_NODE_COST * on_node_share;
 }
 
-/* The rank that waits least waits for no slower rank, so its time is that of the messages. */
+/*
+ * The mean time in point-to-point calls. Waiting for a slower rank is no cost of the messages, so
+ * it is bounded by the MPI time of the rank that waits least.
+ */
 static double transfer_seconds(const struct traffic *traffic)
 {
-    double least = INFINITY;
+    static const enum mpi_call_kind kinds[] = { MPI_CALL_SEND, MPI_CALL_RECEIVE, MPI_CALL_WAIT,
+                                                MPI_CALL_ONE_SIDED };
+    double total_ns = 0, least_ns = INFINITY, ranks = 0;
 
-    for (size_t i = 0; i < traffic->ranks.count; i++) {
-        const struct mpi_rank *rank = &traffic->ranks.items[i];
-        double ns = (double)mpi_rank_time_in(rank, MPI_CALL_SEND) +
-                    (double)mpi_rank_time_in(rank, MPI_CALL_RECEIVE) +
-                    (double)mpi_rank_time_in(rank, MPI_CALL_WAIT) +
-                    (double)mpi_rank_time_in(rank, MPI_CALL_ONE_SIDED);
-
-        if (i < traffic->bytes.size && matrix_row_total(&traffic->bytes, i) > 0)
-            least = fmin(least, ns / NS_PER_SECOND);
+    ARRAY_EACH(rank, &traffic->ranks) {
+        if (rank->mpi_ns == INT_NULL)
+            continue;
+        for (size_t i = 0; i < COUNT_OF(kinds); i++)
+            total_ns += (double)mpi_rank_time_in(rank, kinds[i]);
+        least_ns = fmin(least_ns, (double)rank->mpi_ns);
+        ranks++;
     }
-    return isfinite(least) ? least : 0;
+    return fmin(share_of(total_ns, ranks), least_ns) / NS_PER_SECOND;
 }
 
 void rule_mpi_placement(struct inquiry *inquiry)
@@ -56,8 +59,8 @@ void rule_mpi_placement(struct inquiry *inquiry)
                          human_count((double)layout.rank_count).text, layout.node_count);
     finding->evidence =
         SAY(inquiry,
-            "%s of the %s sent stayed within a node; in a better order %s would. Every rank "
-            "spent at least %s on messages.",
+            "%s of the %s sent stayed within a node; in a better order %s would. The average rank "
+            "spent %s on messages.",
             human_percent(100 * better.share_before).text,
             human_bytes(matrix_total(&traffic->bytes)).text,
             human_percent(100 * better.share_after).text, human_seconds(transfer).text);

@@ -1,8 +1,8 @@
 /* Tasks with the same data take longer on one node, or on one executor, than on the others. */
 #include "diagnose/remedy.h"
 #include "diagnose/rules.h"
+#include "diagnose/spark_nodes.h"
 #include "diagnose/task_data.h"
-#include "model/node.h"
 
 /* Times the others' median: the suspect's median, and even its faster tasks. */
 static const double SLOW_RATIO = 1.5, FASTER_TASKS_RATIO = 1.25;
@@ -160,7 +160,7 @@ static void describe(struct inquiry *inquiry, const struct line_up *all,
 {
     const struct spark_executor *executor =
         &inquiry->schedule->app->executors.items[suspect->executor];
-    const struct node *node = node_find(inquiry->profile, executor->host);
+    const struct node *node = node_of_executor(inquiry->profile, inquiry->schedule->app, executor);
     const struct slowdown *worst = suspect->slowdowns.items;
 
     while (worst->step != remedy->worst)
