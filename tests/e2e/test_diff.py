@@ -1,0 +1,117 @@
+"""`flockprof diff`, on real twins and on logs with constructed truth."""
+
+import json
+import sys
+
+import pytest
+from harness import FIXTURES, ROOT, flockprof
+from made_up_log import Log
+
+sys.path.append(str(ROOT / "bench"))
+from causes import score
+
+CAUSES = FIXTURES / "causes"
+
+
+def diff(before, after):
+    return json.loads(flockprof("diff", "--json", before, after).stdout)
+
+
+@pytest.fixture
+def twins(tmp_path):
+    return lambda name: diff(
+        *(score.unpack(CAUSES, each, tmp_path) for each in (f"{name}.fixed", name))
+    )
+
+
+@pytest.fixture
+def slower(tmp_path):
+    """A run of 10 s, and one of 12 s."""
+    return [Log().stage([ms] * 4).write(tmp_path / str(ms)) for ms in (8930, 10930)]
+
+
+def test_the_difference_is_traced_to_its_stage_and_cause(twins):
+    answer = twins("skew-join")
+    assert sum(each["change_seconds"] for each in answer["parts"]) == pytest.approx(
+        answer["change_seconds"], abs=0.01
+    )
+    assert answer["causes"][0]["name"] == "skew"
+    stage = answer["stages"][0]
+    assert (stage["before_id"], stage["after_id"]) == (2, 2)
+    assert "SortMergeJoin" in stage["name"] and "longest task" in stage["why"]
+
+
+def test_only_settings_that_were_changed_are_shown(twins):
+    settings = {
+        each["name"]: (each["before"], each["after"]) for each in twins("tiny-shuffle")["settings"]
+    }
+    assert settings == {
+        "spark.app.name": ("tiny-shuffle.fixed", "tiny-shuffle"),
+        "spark.sql.shuffle.partitions": ("4", "2000"),
+    }
+
+
+def test_plans_data_nodes_and_methods(twins):
+    (plan,) = twins("idle-coalesce")["plans"]
+    assert (plan["before"], plan["after"]) == ("Exchange", "Coalesce")
+    spill = next(each for each in twins("spill-sort")["data"] if each["name"] == "spill on disk")
+    assert spill["before"] == 0 and spill["after"] > 50e6
+    foreign = next(
+        each for each in twins("hog-all-cores")["nodes"] if each["name"] == "Foreign CPU"
+    )
+    assert foreign["after"] - foreign["before"] > 0.7
+    assert twins("hot-regex")["methods"][0]["name"].startswith("java.util.regex")
+
+
+def test_stages_still_match_after_one_is_inserted(tmp_path):
+    before, after = Log().stage([1000] * 4).stage([2000] * 4), Log().stage([3000] * 4)
+    after.stage([1000] * 4).stage([2500] * 4)
+    for log, names in (
+        (before, ["warm", "parse", "save"]),
+        (after, ["warm", "check", "parse", "save"]),
+    ):
+        for event in log.events:
+            if info := event.get("Stage Info"):
+                info["Stage Name"] = f"{names[info['Stage ID']]} at job.py:{info['Stage ID']}"
+    stages = diff(before.write(tmp_path / "a"), after.write(tmp_path / "b"))["stages"]
+    pairs = [(each["before_id"], each["after_id"], each["change_seconds"]) for each in stages]
+    assert pairs == [(None, 1, 3), (2, 3, 0.5), (0, 0, 0), (1, 2, 0)]
+
+
+@pytest.mark.parametrize(
+    ("limit", "status"),
+    [
+        ("10%", 3),
+        ("19.9%", 3),
+        ("20%", 0),
+        ("25", 0),
+        ("1.5s", 3),
+        ("2s", 0),
+        ("1min", 0),
+        ("-1%", 2),
+        ("lots", 2),
+        ("1s%", 2),
+    ],
+)
+def test_the_gate(slower, limit, status):
+    flockprof("diff", *slower, f"--fail-above={limit}", status=status)
+
+
+def test_a_faster_run_passes_and_without_the_gate_any_run_does(slower):
+    assert "2.0 s faster (17%)" in flockprof("diff", *slower[::-1], "--fail-above=0%").stdout
+    assert "2.0 s slower (20%): from 10.0 s to 12.0 s" in flockprof("diff", *slower).stdout
+
+
+def test_a_run_that_was_cut_short_does_not_pass_the_gate(slower, tmp_path):
+    cut = Log().write(tmp_path / "cut", ended=False)
+    assert "cut short" in flockprof("diff", slower[0], cut, "--fail-above=10%", status=1).stderr
+
+
+def test_the_page_is_written_even_when_the_gate_fails(slower, tmp_path):
+    flockprof("diff", *slower, "-o", tmp_path / "diff.html", "--fail-above=10%", status=3)
+    assert (tmp_path / "diff.html").read_text().startswith("<!doctype html>")
+    assert ".html" in flockprof("diff", *slower, "-o", tmp_path / "diff.pdf", status=2).stderr
+
+
+def test_a_folder_of_applications_is_refused(slower, tmp_path):
+    assert "2 applications" in flockprof("diff", tmp_path, slower[0], status=1).stderr

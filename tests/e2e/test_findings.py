@@ -1,0 +1,271 @@
+"""Findings: on recordings of real jobs with known causes, and on logs with constructed truth."""
+
+import csv
+import json
+import random
+import re
+import sys
+
+import pytest
+from harness import CORPUS, FIXTURES, PROGRAM, ROOT, flockprof, needs_corpus
+from made_up_log import START, Log
+
+sys.path.append(str(ROOT / "bench"))
+from causes import score
+
+CAUSES = FIXTURES / "causes"
+
+
+def report(*inputs):
+    return json.loads(flockprof("report", "--json", *inputs).stdout)
+
+
+@pytest.fixture
+def findings(tmp_path):
+    return lambda log, **options: report(log.write(tmp_path / "log", **options))["findings"]
+
+
+@pytest.fixture(scope="module")
+def verdicts():
+    return {verdict.name: verdict for verdict in score.judge_causes(PROGRAM, CAUSES)}
+
+
+def test_the_planted_cause_comes_first(verdicts):
+    planted = [each for each in verdicts.values() if each.kind != "healthy"]
+    assert len(planted) >= 36
+    assert [each.name for each in planted if not each.comes_first] == []
+
+
+def test_savings_match_the_twins(verdicts):
+    assert score.median_error(list(verdicts.values())) <= 0.25
+
+
+def test_healthy_jobs_get_no_large_finding(verdicts):
+    healthy = [each for each in verdicts.values() if each.kind == "healthy"]
+    assert len(healthy) >= 5
+    assert [each.name for each in healthy if each.largest_share > 0.1] == []
+
+
+@pytest.mark.parametrize("name", ["skew-key", "skew-join", "lost-in-map", "lost-in-reduce"])
+def test_a_consequence_is_no_second_cause(verdicts, name):
+    assert len(verdicts[name].findings) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "field", "pattern"),
+    [
+        ("skew-join", "where", r"query \d.*SparkJobs.java:\d+; SortMergeJoin \[customer\]"),
+        ("skew-key", "evidence", r"read 10,000 records, against \d00 records"),
+        ("tiny-shuffle", "advice", r"shuffle.partitions=\d\b.*adaptive.enabled=true"),
+        ("idle-coalesce", "advice", r"repartition\(1\) instead"),
+        ("gc-churn", "advice", r"spark.driver.memory=1880m"),
+        ("spill-sort", "advice", r"spark.memory.fraction from 0.02"),
+        ("failures-flaky", "evidence", r"connection reset by the rates service"),
+        ("files-read", "evidence", r"read 600 files"),
+        ("hog-all-cores", "title", r"`backup"),
+        ("hog-spark", "evidence", r"`backup.*Stage 0 lost most"),
+        ("disk-foreign", "title", r"`scrub"),
+        ("quota-one", "evidence", r"may use 0.4 cores"),
+        ("hot-spark", "evidence", r"stage 0 is JvmJobs.isError.*java.util.regex"),
+        ("lock-client", "title", r"JvmJobs.callService"),
+        ("ranks-one-slow", "where", r"rank 2 on"),
+        ("placed-apart", "evidence", r"^0% of .* 100% would"),
+    ],
+)
+def test_a_finding_names_what_was_planted(verdicts, name, field, pattern):
+    assert re.search(pattern, verdicts[name].findings[0][field])
+
+
+@needs_corpus
+def test_the_planted_causes_of_the_corpus():
+    kinds = {
+        "key_skew": "skew",
+        "gc_pressure": "gc",
+        "too_few_partitions": "idle-cores",
+        "task_retries": "task-failures",
+        "lost_executor": "executor-lost",
+        "lost_executor_fetch_failure": "executor-lost",
+    }
+    folder = CORPUS / "spark" / "planted"
+    answer = {
+        each["file"]: each for each in csv.DictReader((folder / "TRUTH.tsv").open(), delimiter="\t")
+    }
+    for file, truth in answer.items():
+        found = report(folder / file)["findings"]
+        if truth["cause"] == "healthy":
+            assert all(each["percent"] <= 10 for each in found), file
+            continue
+        assert found[0]["kind"] == kinds.get(truth["cause"], truth["cause"].replace("_", "-")), file
+        if truth["stage"][0].isdigit():
+            assert found[0]["stage"] == int(truth["stage"].split(".")[0]), file
+
+
+SKEWED = {"durations": [13000, 1000, 1000, 1000], "records": [13000, 1000, 1000, 1000]}
+
+
+def test_skew_saves_the_longest_task_less_the_mean(findings):
+    (skew,) = findings(Log().stage(**SKEWED))
+    assert (skew["kind"], skew["stage"], skew["seconds_lost"]) == ("skew", 1, 9)
+    assert "job.py:11" in skew["where"]
+    assert (skew["start_ms"], skew["end_ms"]) == (START + 1060, START + 14060)
+
+
+def test_time_off_the_critical_path_saves_nothing(findings):
+    log = Log(cores=12)
+    start = log.now
+    assert findings(log.stage([20000] * 10).stage([13000, 1000], [13000, 1000], at=start)) == []
+
+
+def test_a_saving_ends_where_another_job_becomes_critical(findings):
+    log = Log(cores=12)
+    start = log.now
+    found = findings(log.stage([11000] * 10).stage([13000, 1000], [13000, 1000], at=start))
+    assert [(each["kind"], each["seconds_lost"]) for each in found] == [("skew", 2)]
+
+
+def test_a_slow_node_is_told_from_skewed_data(findings):
+    hosts = ("a", "b", "c")
+    (slow,) = findings(Log(hosts).stage([2000] * 12, [500] * 12, slowdown={"b": 4}))
+    assert (slow["kind"], slow["node"], slow["seconds_lost"]) == ("slow-node", "b", 6)
+    on_one_node = [2000] * 4 + [8000] * 4 + [2000] * 4
+    (skew,) = findings(Log(hosts).stage(on_one_node, on_one_node))
+    assert (skew["kind"], skew["node"]) == ("skew", None)
+
+
+def test_a_slow_first_wave_is_not_skew(findings):
+    assert findings(Log().stage([8000] * 4 + [500] * 40)) == []
+
+
+def test_speculation_is_neither_failure_nor_double_work(findings):
+    log = Log(("a", "b"), cores=2)
+
+    def race(stage, start):
+        log.task(stage, 3, 0, start, 4010, reason="TaskKilled")
+        log.task(stage, 3, 1, start + 2000, 2000, Attempt=1, Speculative=True)
+        return start + 4000
+
+    assert findings(log.stage([3000] * 3, more=race)) == []
+
+
+def test_tasks_held_for_locality(findings):
+    log = Log()
+
+    def hold(stage, start):
+        log.task(stage, 3, 0, start + 6000, 1000)
+        return start + 7000
+
+    log.stage([1000] * 3, more=hold)
+    for event in log.events:
+        event.get("Stage Info", {}).update({"Number of Tasks": 4})
+    (held,) = findings(log)
+    assert (held["kind"], held["seconds_lost"]) == ("idle-cores", 6)
+    assert "spark.locality.wait" in held["advice"]
+
+
+def test_waiting_for_a_trigger_is_no_driver_gap(findings):
+    batches, script = Log(), Log()
+    for _ in range(3):
+        batches.stage([500] * 4, description="id = 1\nrunId = 2\nbatch = 3").pause(10000)
+        script.stage([500] * 4).pause(10000)
+    assert findings(batches) == []
+    assert [each["kind"] for each in findings(script)] == ["driver-gap"]
+
+
+@needs_corpus
+@pytest.mark.parametrize("name", ["small-35-none", "small-4-default", "small-4-snappy"])
+def test_a_slow_start_on_an_overloaded_machine_is_no_driver_gap(name):
+    assert all(each["percent"] <= 10 for each in report(CORPUS / "spark/codecs" / name)["findings"])
+
+
+def test_an_executor_that_was_released_is_not_lost(findings):
+    def after_removal(reason):
+        log = Log(("a", "b")).stage([1000] * 8)
+        removal = {"Timestamp": START + log.now, "Executor ID": "1", "Removed Reason": reason}
+        log.add("ExecutorRemoved", removal)
+        log.slots = [slot for slot in sorted(log.slots) if slot[1] == 0]
+        return findings(log.stage([5000] * 8))
+
+    assert after_removal("Executor killed by driver.") == []
+    (lost,) = after_removal("Container killed by YARN for exceeding memory limits.")
+    assert (lost["kind"], lost["node"], lost["seconds_lost"]) == ("executor-lost", "b", 5)
+    assert "spark.executor.memoryOverhead=768m" in lost["advice"]
+
+
+@pytest.mark.parametrize(
+    ("version", "setting", "advised"),
+    [
+        ("3.5.5", None, False),
+        ("3.5.5", "false", True),
+        ("3.0.1", None, True),
+        ("2.4.8", None, False),
+    ],
+)
+def test_advice_respects_the_version_and_the_settings(tmp_path, version, setting, advised):
+    text = score.zstandard.decompress((CAUSES / "tiny-shuffle.zstd").read_bytes()).decode()
+    text = text.replace('"Spark Version":"3.5.5"', f'"Spark Version":"{version}"')
+    if setting is None:
+        text = text.replace('"spark.sql.adaptive.enabled"', '"spark.other"')
+    (tmp_path / "log").write_text(text)
+    advice = report(tmp_path / "log")["findings"][0]["advice"]
+    assert ("spark.sql.adaptive.enabled=true" in advice) == advised
+
+
+def test_lacking_evidence_is_stated(tmp_path):
+    caveats = report(Log().stage([1000] * 4).write(tmp_path / "log", ended=False))["caveats"]
+    assert any("cut" in text for text in caveats)
+    assert any("--nodes" in text and "--jvm" in text for text in caveats)
+
+
+def test_the_terminal_shows_the_finding():
+    text = " ".join(flockprof("report", CAUSES / "skew-key.zstd").stdout.split())
+    assert re.search(
+        r"1\. Skewed data in stage 1: 4\.\d s \(\d\d%\) \[skew\] Where: .* Advice: ", text
+    )
+
+
+@pytest.mark.parametrize("count", [3, 30])
+def test_a_folder_is_ranked_by_wasted_core_hours(tmp_path, count):
+    folder = tmp_path / "logs"
+    folder.mkdir()
+    for number in range(count):
+        log = Log(name=f"app-{number}").stage([1000] * 4).pause(90_000 * number)
+        log.stage([1000] * 4).write(folder / f"app-{number}")
+    answer = report(folder)
+    assert [each["app_id"] for each in answer["ranking"]] == [f"app-{n}" for n in range(count)][
+        ::-1
+    ]
+    assert [each["main_cause"] for each in answer["ranking"]] == ["driver-gap"] * (count - 1) + [
+        None
+    ]
+    assert answer["ranking"][0]["wasted_core_hours"] == pytest.approx(0.1 * (count - 1), abs=0.001)
+    assert len(answer["applications"]) == count
+    with_page = report(*sorted(folder.iterdir()), "-o", tmp_path / "fleet.html")
+    assert (with_page["ranking"], with_page["findings"]) == (answer["ranking"], answer["findings"])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_absurd_numbers_give_sane_findings(tmp_path, seed):
+    chance = random.Random(seed)
+    name = ["lost-in-reduce", "skew-join", "healthy-concurrent"][seed % 3]
+    text = score.zstandard.decompress((CAUSES / f"{name}.zstd").read_bytes()).decode()
+    absurd = ["0", "-1", "2147483647", "-2147483648", "9223372036854775807", "1700000000000"]
+
+    def spoil(match):
+        return chance.choice(absurd) if chance.random() < 0.03 else match[0]
+
+    (tmp_path / "log").write_text(re.sub(r'(?<=":)\d+(?=[,}])', spoil, text))
+    answer = report(tmp_path / "log")
+    losses = [each["seconds_lost"] for each in answer["findings"]]
+    assert losses == sorted(losses, reverse=True)
+    assert all(loss >= 0 for loss in losses)
+    flockprof("whatif", tmp_path / "log")
+    flockprof("diff", tmp_path / "log", CAUSES / f"{name}.zstd")
+
+
+def test_the_manual_lists_every_kind():
+    kinds = set(re.findall(r'{ "([a-z-]+)",', (ROOT / "src/diagnose/rules.c").read_text()))
+    assert len(kinds) == 20
+    assert (
+        set(re.findall(r"^\| `([a-z-]+)` \|", (ROOT / "docs/findings.md").read_text(), re.M))
+        >= kinds
+    )
