@@ -244,7 +244,6 @@ static void fetch_missing_logs(struct capture *capture)
     struct run *run = capture->run;
     struct interner searched = { 0 };
 
-    intern(&searched, &run->arena, str_of(capture->folder));
     ARRAY_EACH(submit, &capture->submits) {
         struct str folder = submit->log_folder;
         struct error err = { 0 };
@@ -256,7 +255,10 @@ static void fetch_missing_logs(struct capture *capture)
             run_warn(run, "a Spark application ran in cluster mode without an event log; to have "
                           "its stages explained, set spark.eventLog.enabled=true and a "
                           "spark.eventLog.dir that this machine can read");
-        else if (!fetch_logs(capture, folder.data, &err))
+        else if (str_is(folder, capture->folder) && !capture->logs.count)
+            run_warn(run, "spark-submit left no event log here: the application never started, or "
+                          "its code sets spark.eventLog options of its own");
+        else if (!str_is(folder, capture->folder) && !fetch_logs(capture, folder.data, &err))
             run_warn(run,
                      "the Spark event log was not captured from %s (%s); get a copy, and use "
                      "`flockprof report %s LOG`",

@@ -84,10 +84,11 @@ static struct str_list srun_command(struct arena *arena, const struct launcher *
 {
     struct str_list argv = { 0 };
 
-    shell_split(arena,
-                "srun --job-name=flockprof --nodes=1 --ntasks=1 --overlap --mem=0 --gres=none "
-                "--cpu-bind=none --mpi=none --unbuffered --quiet",
-                &argv);
+    shell_split(
+        arena,
+        "srun --job-name=flockprof --nodes=1 --ntasks=1 --ntasks-per-node=1 --overlap --mem=0 "
+        "--gres=none --cpu-bind=none --mpi=none --unbuffered --quiet",
+        &argv);
     *ARRAY_PUSH(arena, &argv) = str_format(arena, "--nodelist=%s", node->host.data);
     add_all(arena, &argv, launcher->words);
     *ARRAY_PUSH(arena, &argv) = STR(SHELL);

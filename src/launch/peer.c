@@ -13,7 +13,12 @@
 #define PROMPT_TIMEOUT_NS (120 * NS_PER_SECOND)
 #define SUSPENDED_TIMEOUT_NS (NS_PER_SECOND * 24 * 3600)
 
-enum { MAX_BANNER_BYTES = 64 * 1024, MAX_TEXT_BYTES = 2048, MAX_REASON_BYTES = 400 };
+enum {
+    MAX_BANNER_BYTES = 64 * 1024,
+    MAX_TEXT_BYTES = 2048,
+    MAX_REASON_BYTES = 400,
+    TIMEOUTS_FOR_AN_ANSWER = 4, /* it may be queued behind much data */
+};
 
 static struct str keep(struct peer *peer, struct wire_bytes text)
 {
@@ -230,7 +235,7 @@ void peer_handle(struct peer *peer, const struct pipe_watch *watch, uint32_t epo
         return;
     }
     if (epoll_events & EPOLLOUT && pipe_flush(&peer->pipe))
-        peer->silent_ns = 0; /* a slow link is taking a large file */
+        peer->silent_ns = peer->awaited_ns = 0; /* a slow link is taking a large file */
     if (epoll_events & ~(uint32_t)EPOLLOUT && peer->pipe.data >= 0)
         receive(peer);
 }
@@ -265,6 +270,7 @@ void peer_tick(struct peer *peer, int64_t elapsed_ns)
     if (peer->state == PEER_QUEUED || peer->state == PEER_GONE)
         return;
     peer->silent_ns += elapsed_ns;
+    peer->awaited_ns = peer->awaited ? peer->awaited_ns + elapsed_ns : 0;
     if (peer->state == PEER_ENDING) {
         if (!pipe_has_ended(&peer->pipe) && peer->silent_ns < ENDING_TIMEOUT_NS)
             return;
@@ -274,6 +280,8 @@ void peer_tick(struct peer *peer, int64_t elapsed_ns)
     } else if (peer->silent_ns > (is_prompting ? PROMPT_TIMEOUT_NS : timeout_ns)) {
         end_link(peer, str_format(peer->context->arena, "no answer for %s",
                                   human_seconds((double)timeout_ns / NS_PER_SECOND).text));
+    } else if (peer->awaited_ns > TIMEOUTS_FOR_AN_ANSWER * timeout_ns) {
+        end_link(peer, STR("it keeps sending, but does not answer"));
     } else if (peer->state == PEER_CONNECTED && peer->awaited != LINK_PONG &&
                clock_monotonic_ns() - peer->pinged_ns > MIN(PING_INTERVAL_NS, timeout_ns / 5)) {
         ping(peer, &link_ping_type, timeout_ns);

@@ -41,6 +41,7 @@ struct peer {
     bool was_connected;
     unsigned awaited;   /* the link_id of an answer that the run waits for, or 0 */
     int64_t silent_ns;  /* counted in ticks, so that a stall of ours is not blamed on the node */
+    int64_t awaited_ns; /* likewise, for how long that answer has been due */
     int64_t pinged_ns;  /* on our monotonic clock */
     int64_t heard_ns;   /* on the recording's */
     struct str failure; /* why it is gone; null if it left in order */

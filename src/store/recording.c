@@ -284,7 +284,7 @@ struct recorded_log_list recording_event_logs(struct recording *recording, struc
         size_t index =
             intern(&names, arena, str_of_wire(((const struct event_log_row *)rows->row)->name));
 
-        if (index == logs.count)
+        if (!logs.items || index == logs.count)
             ARRAY_PUSH(arena, &logs)->name = names.texts.items[index];
         *ARRAY_PUSH(arena, &logs.items[index].part_ids) = rows->id;
     }

@@ -62,6 +62,10 @@ def node(name):
         kind = take_varint(order)
         if kind == SETUP:
             say(frame(READY, machine.encode(), b"", 0, b""))
+        elif kind == STOP and name == "chatty":
+            while True:
+                say(frame(9999))
+                time.sleep(0.05)
         elif kind in (PING, STOP):
             say(frame(kind + 1, take_varint(order) // 2, *clocks()))
         elif name.startswith("noise"):

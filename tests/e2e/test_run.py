@@ -163,12 +163,13 @@ def test_kill_9_keeps_the_recording_and_the_job():
 @pytest.mark.heavy
 @pytest.mark.skipif(cluster.why_not() is not None, reason="mounting a small disk needs root")
 def test_full_disk_keeps_the_recording_and_the_job():
-    job = "sleep 1; cat /dev/zero >disk/filler; until grep -q 'cannot write' errors; do sleep .1; done; exit 4"
+    job = """sleep 1; cat /dev/zero >disk/filler
+        until grep -q 'cannot write' errors; do sleep 0.1; done; exit 4"""
     script = """mkdir disk; mount -t tmpfs -o size=2m tmpfs disk
         "$0" run -i 10ms -o disk/job.db sh -c "$1" 2>errors; echo $?
         "$0" report disk/job.db >report; cp disk/job.db* ."""
     assert subprocess.check_output(["unshare", "-m", "sh", "-c", script, PROGRAM, job]) == b"4\n"
-    assert "full" in Path("errors").read_text()
+    assert "disk/job.db: database or disk is full" in Path("errors").read_text()
     assert os.uname().nodename in Path("report").read_text()
     assert query("job.db", "PRAGMA integrity_check") == [("ok",)]
     assert len(sample_times("job.db")) > 3
@@ -224,10 +225,18 @@ def test_skewed_and_senseless_nodes_spoil_nothing_else():
     assert abs(skew - 3600 * SECOND) < round_trip + SECOND / 10
 
 
+@pytest.mark.heavy
+def test_a_node_that_never_stops_cannot_hold_up_the_run():
+    launcher = " ".join([*FAKE, "node {node}"])
+    result = flockprof("run", "--timeout", "1", "--nodes", "chatty", "--launcher", launcher, "true")
+    assert "chatty was lost" in result.stderr and "does not answer" in result.stderr
+
+
 def test_relay_passes_on_the_jobs_own_streams():
     script = 'for how in container flood killed impostor; do "$@" client $how & done; wait'
     result = flockprof("run", "--jvm", "sh", "-c", script, "sh", *FAKE)
-    sql = "SELECT time_ns, text FROM host_notes JOIN streams ON stream_id = id WHERE agent = ? ORDER BY seq"
+    sql = """SELECT time_ns, text FROM host_notes JOIN streams ON stream_id = id
+             WHERE agent = ? ORDER BY seq"""
     [(stamp, truth)] = query("job.db", sql, "container")
     assert abs(stamp - int(truth)) < SECOND / 10
     assert [int(text.split()[0]) for _, text in query("job.db", sql, "flood")] == list(range(5000))
@@ -236,6 +245,7 @@ def test_relay_passes_on_the_jobs_own_streams():
     assert "made no sense" in result.stderr
 
 
+@pytest.mark.heavy
 def test_ctrl_z_does_not_lose_the_nodes():
     launcher = ["--nodes", "a", "--launcher", "env NODE={node} sh", "--timeout", "1"]
     run = start(*launcher, "-i", "100ms", "cat", preexec_fn=os.setpgrp)

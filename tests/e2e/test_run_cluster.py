@@ -138,7 +138,7 @@ def test_a_key_with_a_passphrase_is_asked_for(cluster, tmp_path):
     reason="needs the aarch64 cross compiler and qemu-user, on x86-64",
 )
 def test_an_arm_node_gets_the_arm_agent(tmp_path):
-    """In a user namespace of its own, the node's kernel runs Arm programs, and its uname is Arm's."""
+    """The node is a user namespace that runs Arm programs, and whose uname says so."""
     elf_for_arm = r":arm:M:18:\xb7\x00::" + shutil.which("qemu-aarch64") + ":"
     node = tmp_path / "arm-node"
     node.write_text(

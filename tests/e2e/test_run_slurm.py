@@ -24,7 +24,7 @@ def test_agents_share_the_allocation_with_a_job_that_fills_it(tmp_path):
         for node in cluster.nodes:
             cluster.sh(f"{BASE}/slurm-up.sh node", node)
         wait_until(lambda: cluster.sh(f"{CONFIGURED} sinfo -ho '%t %D'") == "idle 2\n")
-        allocate = [CONFIGURED, "salloc", "--nodes=2", "--ntasks=4", "--mem=1000"]
+        allocate = [CONFIGURED, "salloc", "--nodes=2", "--ntasks-per-node=2", "--mem=1000"]
         job = ["srun", "--chdir=/", "sh", "-c", "sleep 3; hostname; exit 5"]
         run = [PROGRAM, "run", "--slurm", "-i", "200ms", "--", *job]
         result = subprocess.run(
@@ -40,5 +40,5 @@ def test_agents_share_the_allocation_with_a_job_that_fills_it(tmp_path):
         )
     for node in cluster.nodes:
         assert len(sample_times(tmp_path / "job.db", node)) >= 15
-    sleepers = "SELECT count(*) FROM (SELECT DISTINCT stream_id, pid FROM processes WHERE program = 'sleep' AND has_token)"
-    assert query(tmp_path / "job.db", sleepers) == [(4,)]
+    sleepers = "SELECT DISTINCT stream_id, pid FROM processes WHERE program = 'sleep' AND has_token"
+    assert len(query(tmp_path / "job.db", sleepers)) == 4

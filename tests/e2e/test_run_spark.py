@@ -62,8 +62,7 @@ def test_what_is_added_to_a_submit(defaults, options, added):
     Path("conf/spark-defaults.conf").write_text(defaults)
     application = ["app.py", "--conf", "spark.eventLog.enabled=true"]
     words = run_launcher('printf "%s\\0" "${@:2}"', options + application).stdout.split("\0")[:-1]
-    assert len(words) == len(expected := options + added + application)
-    for word, wanted in zip(words, expected, strict=True):
+    for word, wanted in zip(words, options + added + application, strict=True):
         assert word.startswith(wanted[:-1]) if wanted.endswith("*") else word == wanted
     assert not os.listdir("scratch")
 
@@ -91,8 +90,11 @@ def test_a_rolling_log_is_followed_part_by_part():
     lines = subprocess.check_output(["zstd", "-dc", EXAMPLE])
     Path("log").write_bytes(lines)
     body = """while [[ $1 != spark.eventLog.dir=* ]]; do shift; done
-        folder=${1#*file:}/eventlog_v2_app-1; mkdir $folder; split -n l/12 --numeric-suffixes=1 log part
-        for n in {1..12}; do cat part$(printf %02d $n) >$folder/events_${n}_app-1; sleep 0.04; done"""
+        folder=${1#*file:}/eventlog_v2_app-1; mkdir $folder
+        split -n l/12 --numeric-suffixes=1 log part
+        for n in {1..12}; do
+            cat part$(printf %02d $n) >$folder/events_${n}_app-1; sleep 0.04
+        done"""
     run_launcher(body, ["app.py"])
     assert query("job.db", "SELECT count(*) FROM event_logs") == [(12,)]
     assert flockprof("export", "job.db", "--format", "eventlog", encoding=None).stdout == lines
@@ -103,7 +105,7 @@ def start_spark(major, submit):
     Path("job.py").write_text(JOB)
     Path("own.conf").write_text("spark.own.setting mine\nspark.ui.enabled false\n")
     Path("wrapper").write_text(
-        f'exec "$SPARK_HOME/bin/spark-submit" --master "local[1]" --properties-file own.conf {submit}'
+        f'exec "$SPARK_HOME/bin/spark-submit" --master local --properties-file own.conf {submit}'
     )
     environment = spark_environment(major) | {"SPARK_SUBMIT_OPTS": "-XX:TieredStopAtLevel=1"}
     pipes = {"stdout": subprocess.PIPE, "stderr": open("errors", "w")}  # noqa: SIM115

@@ -51,7 +51,7 @@ static void write_records(struct recorder *recorder)
 
     for (struct sequence sequence = { 0 }; sequence.count < RECORD_COUNT;) {
         struct wire_buffer sent = next_frame(&sequence, bytes, sizeof(bytes));
-        struct wire_frame frame;
+        struct wire_frame frame = { 0 };
         struct any_record record;
 
         for (size_t i = 0; i < sent.size; i++) {
