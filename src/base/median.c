@@ -6,16 +6,19 @@
 #include "base/memory.h"
 
 /* 64 buckets for each power of two, so the middle of a bucket is within 1/128 of its values. */
-enum { SUB_BITS = 6, MAGNITUDES = (65 - SUB_BITS) << SUB_BITS, FIRST_CAPACITY = 32 };
+enum { SUB_BITS = 6, MAGNITUDES = (65 - SUB_BITS) << SUB_BITS, FIRST_CAPACITY = 8 };
 
-/* A count for each bucket in use, in order. */
+/* For each bucket in use, two varints: its distance from the one before, and its count. */
 struct median_histogram {
     int64_t known_median, known_at_count;
-    size_t size;
-    struct bin {
-        int64_t bucket : 16;
-        uint64_t count : 48;
-    } bins[];
+    uint32_t size;
+    unsigned char bytes[];
+};
+
+/* A count for every bucket from `low` to `high`, which may be negative. */
+struct tally {
+    int low, high;
+    int64_t storage[2 * MAGNITUDES + 1];
 };
 
 static int bucket_of(int64_t value)
@@ -41,45 +44,76 @@ static bool is_constant(const struct median *median)
     return !median->capacity && !median->histogram;
 }
 
-static void count_into(int64_t *counts, const struct median *median)
+static int64_t *count_of(struct tally *tally, int bucket)
 {
-    if (is_constant(median) && median->count)
-        counts[bucket_of(median->min)] += median->count;
-    for (size_t i = 0; i < median->waiting_count; i++)
-        counts[bucket_of(median->waiting[i])]++;
-    for (size_t i = 0; median->histogram && i < median->histogram->size; i++)
-        counts[median->histogram->bins[i].bucket] += (int64_t)median->histogram->bins[i].count;
+    return &tally->storage[MAGNITUDES + bucket];
 }
 
-/* The histogram of both. `second` may be empty, but `first` may not. */
-static struct median_histogram *histogram_of(const struct median *first,
-                                             const struct median *second)
+static uint64_t take_varint(const unsigned char **bytes)
 {
-    int64_t storage[2 * MAGNITUDES + 1], *counts = storage + MAGNITUDES;
-    int low = bucket_of(second->count ? MIN(first->min, second->min) : first->min);
-    int high = bucket_of(second->count ? MAX(first->max, second->max) : first->max);
-    size_t size = 0;
+    uint64_t value = 0;
 
-    memset(counts + low, 0, (size_t)(high - low + 1) * sizeof(*counts));
-    count_into(counts, first);
-    count_into(counts, second);
-    for (int bucket = low; bucket <= high; bucket++)
-        size += counts[bucket] != 0;
+    for (int shift = 0;; shift += 7) {
+        value |= (uint64_t)(**bytes & 0x7f) << shift;
+        if (*(*bytes)++ < 0x80)
+            return value;
+    }
+}
 
-    struct median_histogram *histogram = xcalloc(1, sizeof(*histogram) + size * sizeof(struct bin));
+static unsigned char *put_varint(unsigned char *out, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *out++ = (unsigned char)(value | 0x80);
+    *out++ = (unsigned char)value;
+    return out;
+}
 
-    for (int bucket = low; bucket <= high; bucket++)
-        if (counts[bucket])
-            histogram->bins[histogram->size++] = (struct bin){ bucket, (uint64_t)counts[bucket] };
-    return histogram;
+static void count_into(struct tally *tally, const struct median *median)
+{
+    if (is_constant(median) && median->count)
+        *count_of(tally, bucket_of(median->min)) += median->count;
+    for (size_t i = 0; i < median->waiting_count; i++)
+        ++*count_of(tally, bucket_of(median->waiting[i]));
+    if (!median->histogram)
+        return;
+
+    const unsigned char *at = median->histogram->bytes, *end = at + median->histogram->size;
+
+    for (int bucket = -MAGNITUDES; at < end;) {
+        bucket += (int)take_varint(&at);
+        *count_of(tally, bucket) += (int64_t)take_varint(&at);
+    }
+}
+
+/* `second` may be empty, but `first` may not. */
+static void tally_both(struct tally *tally, const struct median *first, const struct median *second)
+{
+    tally->low = bucket_of(second->count ? MIN(first->min, second->min) : first->min);
+    tally->high = bucket_of(second->count ? MAX(first->max, second->max) : first->max);
+    memset(count_of(tally, tally->low), 0,
+           (size_t)(tally->high - tally->low + 1) * sizeof(int64_t));
+    count_into(tally, first);
+    count_into(tally, second);
 }
 
 static void fold(struct median *median, const struct median *also)
 {
-    struct median_histogram *histogram = histogram_of(median, also);
+    enum { MAX_BYTES_PER_BUCKET = 12 };
+    unsigned char packed[(2 * MAGNITUDES + 1) * MAX_BYTES_PER_BUCKET], *end = packed;
+    struct tally tally;
 
-    free(median->histogram);
-    median->histogram = histogram;
+    tally_both(&tally, median, also);
+    for (int bucket = tally.low, previous = -MAGNITUDES; bucket <= tally.high; bucket++) {
+        if (*count_of(&tally, bucket)) {
+            end = put_varint(put_varint(end, (uint64_t)(bucket - previous)),
+                             (uint64_t)*count_of(&tally, bucket));
+            previous = bucket;
+        }
+    }
+    median->histogram =
+        xrealloc(median->histogram, sizeof(*median->histogram) + (size_t)(end - packed));
+    *median->histogram = (struct median_histogram){ .size = (uint32_t)(end - packed) };
+    memcpy(median->histogram->bytes, packed, median->histogram->size);
     median->waiting_count = 0;
 }
 
@@ -187,11 +221,13 @@ static int64_t exact_median(int64_t *values, size_t count)
     return mean_of(lower, upper);
 }
 
-static int64_t value_at(const struct median *median, const struct bin *bin, int64_t rank)
+static int64_t value_at(const struct median *median, struct tally *tally, int64_t rank)
 {
-    while ((rank -= (int64_t)bin->count) >= 0)
-        bin++;
-    return MIN(MAX(middle_of((int)bin->bucket), median->min), median->max);
+    int bucket = tally->low;
+
+    while ((rank -= *count_of(tally, bucket)) >= 0)
+        bucket++;
+    return MIN(MAX(middle_of(bucket), median->min), median->max);
 }
 
 int64_t median_value(const struct median *median)
@@ -203,12 +239,11 @@ int64_t median_value(const struct median *median)
     if (median->histogram->known_at_count == median->count)
         return median->histogram->known_median;
 
-    struct median_histogram *all = histogram_of(median, &(struct median){ 0 });
-    int64_t value = mean_of(value_at(median, all->bins, (median->count - 1) / 2),
-                            value_at(median, all->bins, median->count / 2));
+    struct tally tally;
 
-    free(all);
-    return value;
+    tally_both(&tally, median, &(struct median){ 0 });
+    return mean_of(value_at(median, &tally, (median->count - 1) / 2),
+                   value_at(median, &tally, median->count / 2));
 }
 
 void median_compact(struct median *median)

@@ -2,7 +2,13 @@
 
 #include "base/memory.h"
 
-enum { INPUT_BYTES = 64 << 10, MAX_LAYERS = 3 };
+/* Event logs shrink by 10 to 100 times; only a run of one pattern comes near this expansion. */
+enum {
+    INPUT_BYTES = 64 << 10,
+    MAX_LAYERS = 3,
+    MAX_EXPANSION = 5000,
+    FREE_EXPANSION_BYTES = 256 << 20
+};
 
 static const struct codec *const codecs[] = {
     &zstd_codec, &gzip_codec, &lz4_codec, &snappy_codec, &lzf_codec,
@@ -13,6 +19,8 @@ struct decoder {
     const struct codec *codec;
     void *state;
     struct codec_input input;
+    const struct codec_input *file_input; /* that of the outermost layer */
+    uint64_t bytes_decoded;
     struct error failure;
 };
 
@@ -33,6 +41,7 @@ bool codec_input_fill(struct codec_input *input, size_t size_bytes, struct error
                          input->capacity - input->pending.size, &count, err))
             return false;
         input->pending.size += count;
+        input->bytes_read += count;
         input->ended = count == 0;
     }
     return true;
@@ -53,6 +62,11 @@ static bool read_decoded(struct source *source, char *buffer, size_t capacity, s
     if (!decoder->failure.kind &&
         !decoder->codec->decode(decoder->state, &decoder->input, buffer, capacity, count, &failure))
         decoder->failure = failure;
+    decoder->bytes_decoded += *count;
+    if (decoder->bytes_decoded >
+        FREE_EXPANSION_BYTES + decoder->file_input->bytes_read * MAX_EXPANSION)
+        error_set(&decoder->failure, ERROR_BAD_INPUT, "it expands more than the limit of %d times",
+                  MAX_EXPANSION);
     if (*count || !decoder->failure.kind)
         return true;
     *err = decoder->failure;
@@ -99,6 +113,7 @@ struct source *codec_open(struct source *source, struct error *err)
                                      .codec = codec,
                                      .state = xcalloc(1, codec->state_bytes),
                                      .input.source = source };
+        decoder->file_input = layer ? ((struct decoder *)source)->file_input : &decoder->input;
         source = &decoder->source;
     }
     return source;

@@ -18,6 +18,7 @@ struct codec_input {
     char *buffer;
     size_t capacity;
     struct str pending;
+    uint64_t bytes_read;
     bool ended;
 };
 

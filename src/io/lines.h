@@ -4,7 +4,7 @@
 #include "io/source.h"
 
 enum {
-    LINE_MAX_BYTES = 1 << 30,
+    LINE_MAX_BYTES = 256 << 20,
     LINE_PADDING_BYTES = 128, /* readable after any line, and zero after a block */
 };
 

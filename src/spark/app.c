@@ -125,7 +125,7 @@ bool spark_metric_values(const struct spark_app *app, const struct spark_query *
            query->driver_updates.items[at].accumulator_id == accumulator_id;
          at++)
         median_add(&driver, query->driver_updates.items[at].value);
-    *values = tasks ? tasks->in_all_stages : (struct value_summary){ 0 };
+    *values = tasks ? *tasks->in_all_stages : (struct value_summary){ 0 };
 
     int64_t driver_median = median_value(&driver);
 

@@ -157,8 +157,9 @@ struct value_summary {
 struct accumulator {
     int64_t id, stage_id;
     struct str name;
-    struct value_summary in_stage, in_all_stages; /* medians only with SPARK_KEEP_ACCUMULATORS */
-    struct accumulator *next_stage;               /* the same id in a later stage */
+    struct value_summary in_stage; /* medians only with SPARK_KEEP_ACCUMULATORS */
+    const struct value_summary *in_all_stages;
+    struct accumulator *next_stage; /* the same id in a later stage */
 };
 
 enum spark_runtime { RUNTIME_SPARK, RUNTIME_RAPIDS, RUNTIME_PHOTON };

@@ -7,7 +7,7 @@
 #include "spark/events/dispatch.h"
 
 /* A file that has shown no event by then is no log. */
-enum { MAX_LINES_BEFORE_EVENT = 1000 };
+enum { MAX_BAD_LINES_BEFORE_EVENT = 1000, MAX_LINES_BEFORE_EVENT = 1000000 };
 
 struct reading {
     struct builder builder;
@@ -42,7 +42,9 @@ static bool should_go_on(struct reading *reading)
     if (start_ms != INT_NULL && start_ms < options->earliest_start_ms)
         return error_set(&reading->failure, ERROR_CANCELLED, "it started too early, at %s",
                          human_date(start_ms).text);
-    return reading->dispatcher.events || reading->dispatcher.bad_lines < MAX_LINES_BEFORE_EVENT;
+    return reading->dispatcher.events ||
+           (reading->dispatcher.bad_lines < MAX_BAD_LINES_BEFORE_EVENT &&
+            reading->dispatcher.line_number < MAX_LINES_BEFORE_EVENT);
 }
 
 /* Takes the source, and returns its lines unless it is plainly no text. */

@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import resource
 import shutil
 import zipfile
 
@@ -222,3 +223,19 @@ def test_a_folder_that_links_to_itself_is_searched_once(tmp_path):
     Log().write(tmp_path / "logs/deep/one")
     (tmp_path / "logs/deep/up").symlink_to(tmp_path / "logs")
     assert len(profile(tmp_path, tmp_path / "logs", tmp_path / "logs/deep/one").status) == 1
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    ("filler", "limit"),
+    [(b"{", "a line is longer than the limit"), (b" " * 999 + b"\n", "expands more")],
+)
+def test_input_past_a_limit_is_refused_under_a_cap_on_memory(tmp_path, filler, limit):
+    bomb = zstandard.compress(filler * ((64 << 20) // len(filler))) * 200
+    (tmp_path / "log").write_bytes(gzip.compress(zstandard.compress(PLAIN) + bomb))
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+
+    app, warnings = summary(tmp_path / "log", preexec_fn=cap)
+    assert limit in warnings and app["tasks"] == task_ends(PLAIN)

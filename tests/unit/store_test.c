@@ -1,4 +1,4 @@
-#include "unit.h"
+#include "tests/unit/generated_page.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -6,9 +6,6 @@
 #include "io/output.h"
 #include "store/recorder.h"
 #include "store/recording.h"
-
-#define SCHEMA_PAGE "../docs/recording-schema.md"
-#define GENERATED_MARK "<!-- The rest is generated from the code. -->\n"
 
 enum { RECORD_COUNT = 3000, STREAM_COUNT = 3 };
 
@@ -116,24 +113,8 @@ static void records_fit_their_storage(void **state)
 
 static void the_schema_page_is_current(void **state)
 {
-    static char page[1 << 17];
-    FILE *file = fopen(SCHEMA_PAGE, "r");
-    struct str actual = { page, file ? fread(page, 1, sizeof(page), file) : 0 };
-    struct buf expected = { 0 };
-    struct error err;
-
     (void)state;
-    if (file)
-        fclose(file);
-    buf_add(&expected, str_before(actual, GENERATED_MARK));
-    buf_add_text(&expected, GENERATED_MARK);
-    schema_write_markdown(&expected);
-    if (getenv("FLOCKPROF_UPDATE_DOCS"))
-        assert_true(output_write_file(SCHEMA_PAGE, buf_str(&expected), &err));
-    else if (!str_equals(actual, buf_str(&expected)))
-        fail_msg(
-            "run `FLOCKPROF_UPDATE_DOCS=1 ctest --test-dir build -R store` to update " SCHEMA_PAGE);
-    buf_release(&expected);
+    assert_page_is_current("../docs/recording-schema.md", schema_write_markdown);
 }
 
 int main(void)

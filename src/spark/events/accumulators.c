@@ -115,7 +115,7 @@ static struct value_summary summarise(const struct builder *builder, const struc
 
 static void summarise_across_stages(const struct builder *builder, struct accumulator *first)
 {
-    struct value_summary summary = first->in_stage;
+    struct value_summary *summary = &first->in_stage;
 
     if (first->next_stage) {
         struct median all = { 0 };
@@ -127,8 +127,9 @@ static void summarise_across_stages(const struct builder *builder, struct accumu
                 int_add(unseen_total, ((const struct open_accumulator *)in)->unseen_total);
             least = MIN(least, in->in_stage.min);
         }
-        summary = summarise(builder, &all, unseen_total);
-        summary.min = least;
+        summary = ARENA_NEW(builder->arena, struct value_summary);
+        *summary = summarise(builder, &all, unseen_total);
+        summary->min = least;
         median_release(&all);
     }
     for (struct accumulator *in = first; in; in = in->next_stage)

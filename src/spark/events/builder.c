@@ -4,8 +4,8 @@
 #include "base/secrets.h"
 #include "spark/events/accumulators.h"
 
-#define LATEST_TIME_MS INT64_C(9000000000000) /* the year 2255: its nanoseconds still fit 64 bits  \
-                                               */
+/* The year 2255: its nanoseconds still fit 64 bits. */
+#define LATEST_TIME_MS INT64_C(9000000000000)
 
 struct str builder_keep(struct builder *builder, struct str text)
 {
