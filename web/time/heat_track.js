@@ -12,6 +12,7 @@ const ROW_HEIGHT = 16;
 const MAX_NAMED_ROWS = 24;
 const ODD_ROWS = 6;
 const REST_HEIGHT = 300;
+const THIN_CELL_WIDTH = 5;
 const COMPARED_COLUMNS = 120;
 
 /** By distance from the median node, over the whole run, so that zooming keeps the order.
@@ -67,12 +68,15 @@ export function heatTrack(run, { nodes, metrics }, metric, label) {
     height,
     draw(pen, scale) {
       const [raster, pixel] = [new Raster(scale.columns, height), heatPixels()];
+      const coarse = new Scale(scale, GUTTER + scale.columns / THIN_CELL_WIDTH);
       for (const [i, { node, isNamed, top, height: tall }] of rows.entries()) {
         // Where nodes share a line of pixels, the odder one has it.
         if (Math.floor(top) === Math.floor(rows[i - 1]?.top)) continue;
-        const values = sample(node, scale);
+        const values = sample(node, isNamed ? scale : coarse);
+        const cell = scale.columns / values.length;
         for (let x = 0; x < values.length; x++) {
-          if (!isNaN(values[x])) raster.fill(pixel(values[x] / most), x, top, x + 1, top + tall);
+          if (!isNaN(values[x]))
+            raster.fill(pixel(values[x] / most), x * cell, top, (x + 1) * cell, top + tall);
         }
         const ink = node.name === get("node") ? "accent" : "muted";
         if (isNamed)

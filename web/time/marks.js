@@ -1,14 +1,19 @@
 // The tasks of the timeline. On a large run one mark stands for several tasks.
-import { spread } from "web/time/curves.js";
 import { cached } from "web/ui/cache.js";
+import { highest } from "web/ui/numbers.js";
 import { get } from "web/ui/state.js";
 import { seriesColour } from "web/ui/theme.js";
+
+const INTEGRAL_STEPS = 2 ** 17;
 
 /** The values of enum mark_kind. */
 export const MARK = { task: 0, straggler: 1, failed: 2, killed: 3 };
 
-/** Orange is left out, since failures are drawn in a colour near it. @param {number} id */
-export const stageColour = (id) => seriesColour([0, 2, 5, 4, 3, 6][Math.abs(id) % 6]);
+/** Orange is left out, since failures are drawn in a colour near it. */
+export const STAGE_COLOURS = [0, 2, 5, 4, 3, 6].map(seriesColour);
+
+/** @param {number} id */
+export const stageColour = (id) => STAGE_COLOURS[Math.abs(id) % STAGE_COLOURS.length];
 
 export const marksOf = cached((/** @type {Spark} */ { marks }) => {
   const [start, end] = [new Float64Array(marks.gap.length), new Float64Array(marks.gap.length)];
@@ -19,18 +24,53 @@ export const marksOf = cached((/** @type {Spark} */ { marks }) => {
   return { ...marks, start, end, busy: marks.length.map((length, i) => length - marks.idle[i]) };
 });
 
+/** For each step of time, the milliseconds of `values` that all marks have spent before it.
+ * @param {Spark} spark @param {"busy" | "gc"} figure */
+function integralOf(spark, figure) {
+  const { start, end, length, [figure]: values } = marksOf(spark);
+  const stepMs = Math.ceil(highest(end, (ms) => ms) / INTEGRAL_STEPS) || 1;
+  const changes = new Float64Array(INTEGRAL_STEPS + 2);
+  const change = (/** @type {number} */ ms, /** @type {number} */ rate) => {
+    const at = Math.max(0, ms) / stepMs;
+    changes[Math.floor(at)] += rate * (1 - (at % 1));
+    changes[Math.floor(at) + 1] += rate * (at % 1);
+  };
+  for (let i = 0; i < start.length; i++) {
+    const rate = length[i] && Math.min(1, values[i] / length[i]);
+    change(start[i], rate);
+    change(end[i], -rate);
+  }
+  const totals = new Float64Array(changes.length);
+  for (let step = 1, rate = 0; step < totals.length; step++) {
+    rate += changes[step - 1];
+    totals[step] = totals[step - 1] + rate * stepMs;
+  }
+  return { stepMs, totals };
+}
+
+const integralsOf = cached((/** @type {Spark} */ spark) => ({
+  busy: integralOf(spark, "busy"),
+  gc: integralOf(spark, "gc"),
+}));
+
 /**
  * For each column, how many tasks were at once in what `figure` measures.
  * @param {Spark} spark @param {"busy" | "gc"} figure @param {import("web/time/axis.js").Scale} scale
  */
 export function sampleMarks(spark, figure, scale) {
-  const { start, end, length, [figure]: values } = marksOf(spark);
-  const means = new Float64Array(scale.columns);
-  for (let i = 0; i < start.length; i++) {
-    if (length[i] && values[i])
-      spread(means, scale, start[i], end[i], Math.min(1, values[i] / length[i]));
-  }
-  return { means };
+  const { stepMs, totals } = integralsOf(spark)[figure];
+  const totalAt = (/** @type {number} */ column) => {
+    const at = Math.min((scale.start + column * scale.msPerColumn) / stepMs, INTEGRAL_STEPS);
+    return totals[Math.floor(at)] * (1 - (at % 1)) + totals[Math.floor(at) + 1] * (at % 1);
+  };
+  const meanAt = (/** @type {number} */ column) =>
+    (totalAt(column + 1) - totalAt(column)) / scale.msPerColumn;
+  // Rounding hides the error of the long sums.
+  return {
+    means: new Float64Array(scale.columns).map(
+      (_, column) => Math.round(1000 * meanAt(column)) / 1000,
+    ),
+  };
 }
 
 /** Each executor's tasks within the period. A mark that is partly within counts in part.

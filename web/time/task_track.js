@@ -1,6 +1,6 @@
 // Every task, in a lane of its executor.
 import { GUTTER } from "web/time/axis.js";
-import { MARK, marksOf, onChosenNode, stageColour } from "web/time/marks.js";
+import { MARK, STAGE_COLOURS, marksOf, onChosenNode, stageColour } from "web/time/marks.js";
 import { drawText } from "web/ui/canvas.js";
 import { legend } from "web/ui/controls.js";
 import { compareNames, counted, format, shortHost } from "web/ui/format.js";
@@ -13,6 +13,7 @@ import { getNumber, go } from "web/ui/state.js";
 const MAX_HEIGHT = 380;
 const LABEL_HEIGHT = 13;
 const FAINT_ALPHA = 50;
+const KIND_COLOURS = ["series-0", "text", "bad", "rest"];
 const KIND_NAMES = ["", ", a straggler", ", failed", ", killed"];
 
 /** Where each executor's lanes lie. Those that ran nothing take no room. @param {Spark} spark */
@@ -40,41 +41,32 @@ function layOut(spark) {
 function rasterOf(spark, { tops, pitch, height }, scale) {
   const { start, end, stage, executor, lane, kind } = marksOf(spark);
   const raster = new Raster(scale.columns, height);
-  const chosenStage = getNumber("stage");
-  const onNode = onChosenNode(spark);
-  const [strong, faint] = [255, FAINT_ALPHA].map((alpha) => ({
-    stages: [0, 1, 2, 3, 4, 5].map((id) => pixelOf(stageColour(id), alpha)),
-    kinds: ["", "text", "bad", "rest"].map((name) => name && pixelOf(name, alpha)),
-  }));
-  // Stragglers and failures come last, so that no neighbour in the same pixel hides them.
-  for (const notable of [false, true]) {
-    for (let i = 0; i < start.length; i++) {
-      if ((kind[i] === MARK.straggler || kind[i] === MARK.failed) !== notable) continue;
-      if (end[i] < scale.start || start[i] > scale.end) continue;
-      const pixels = onNode[executor[i]] && (chosenStage ?? stage[i]) === stage[i] ? strong : faint;
-      const left = scale.column(start[i]);
-      const length = scale.column(end[i]) - left;
-      const right = left + Math.max(length > 3 ? length - 1 : length, notable ? 2 : 0);
-      const top = tops[executor[i]] + lane[i] * pitch;
-      const bottom = top + Math.max(pitch > 2 ? pitch - 1 : pitch, notable ? 2 : 0);
-      const own = pixels.stages[Math.abs(stage[i]) % pixels.stages.length];
-      raster.fill(
-        kind[i] > MARK.straggler ? Number(pixels.kinds[kind[i]]) : own,
-        left,
-        top,
-        right,
-        bottom,
-      );
-      if (kind[i] === MARK.straggler)
-        raster.fill(
-          Number(pixels.kinds[kind[i]]),
-          left,
-          bottom - (pitch > 5 ? 2 : 1),
-          right,
-          bottom,
-        );
-    }
+  const [chosenStage, onNode] = [getNumber("stage"), onChosenNode(spark)];
+  const [strong, faint] = [255, FAINT_ALPHA].map((alpha) =>
+    Int32Array.from([...KIND_COLOURS, ...STAGE_COLOURS], (name) => pixelOf(name, alpha)),
+  );
+  const [from, to, columnsPerMs] = [scale.start, scale.end, 1 / scale.msPerColumn];
+  const thickness = pitch > 2 ? pitch - 1 : pitch;
+  const draw = (/** @type {number} */ i, /** @type {number} */ least) => {
+    const pixels = onNode[executor[i]] && (chosenStage ?? stage[i]) === stage[i] ? strong : faint;
+    const left = (start[i] - from) * columnsPerMs;
+    const length = (end[i] - start[i]) * columnsPerMs;
+    const right = left + Math.max(length > 3 ? length - 1 : length, least);
+    const top = tops[executor[i]] + lane[i] * pitch;
+    const bottom = top + Math.max(thickness, least);
+    const own = KIND_COLOURS.length + (Math.abs(stage[i]) % STAGE_COLOURS.length);
+    raster.fill(pixels[kind[i] > MARK.straggler ? kind[i] : own], left, top, right, bottom);
+    if (kind[i] === MARK.straggler)
+      raster.fill(pixels[kind[i]], left, bottom - (pitch > 5 ? 2 : 1), right, bottom);
+  };
+  const notable = [];
+  for (let i = 0; i < start.length; i++) {
+    if (end[i] < from || start[i] > to) continue;
+    if (kind[i] === MARK.straggler || kind[i] === MARK.failed) notable.push(i);
+    else draw(i, 0);
   }
+  // These come last and larger, so that no neighbour in the same pixel hides them.
+  for (const i of notable) draw(i, 3);
   return raster;
 }
 

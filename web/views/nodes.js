@@ -146,7 +146,6 @@ function comparisonCard(run, cluster) {
           toggle("peaks", "Peaks", "Show each point's highest sample, not its mean"),
       ),
       watch(["metric", "peaks"], heatMap),
-      watch(["time", "stage", "node"], () => nodeTable(run, cluster)),
     )
   );
 }
@@ -186,6 +185,8 @@ export function nodesView(run, tables) {
         watch(["node"], () => chartPanel(run, cluster)),
         thinningNote(run, "Nodes"),
       ),
+      cluster.nodes.length > 1 &&
+        card(watch(["time", "stage", "node"], () => nodeTable(run, cluster))),
       cluster.processes.length > 0 &&
         card(
           watch(["time", "stage", "node"], () => processPanel(run, cluster)),

@@ -5,7 +5,7 @@
 #include "report/task_marks.h"
 #include "spark/failures.h"
 
-enum { MARK_BUDGET = 150000, JOB_BUDGET = 10000, FAILURE_BUDGET = 300 };
+enum { MARK_BUDGET = 120000, JOB_BUDGET = 10000, FAILURE_BUDGET = 300 };
 
 void spark_data_put_period(struct run_writer *writer, const struct spark_app *app, int64_t start_ms,
                            int64_t end_ms)
