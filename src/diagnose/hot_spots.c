@@ -127,15 +127,13 @@ struct code_remedies remedy_code(struct inquiry *inquiry, const struct code_weig
         const struct code_weight *code = code_of_scope(weights, step->stage->id);
         double share = code ? clamp(share_of_step(step, code), 0, 1) : 0;
 
-        if (share <= 0)
+        if (!code || share <= 0)
             continue;
 
         size_t position = intern(&names, inquiry->scratch, code->name);
-
-        if (position == remedies.count)
-            (void)ARRAY_PUSH(inquiry->scratch, &remedies);
-
-        struct code_remedy *fix = &remedies.items[position];
+        struct code_remedy *fix = position < remedies.count
+                                      ? &remedies.items[position]
+                                      : ARRAY_PUSH(inquiry->scratch, &remedies);
 
         remedy_cut(inquiry, &fix->remedy, step, share_of_piece, &share);
         fix->code = fix->remedy.worst == step ? code : fix->code;

@@ -26,11 +26,12 @@ struct process_use heaviest_process(const struct node *node, bool in_job, enum m
             continue;
 
         size_t position = intern(&names, &scratch, process->name);
+        struct process_use *use =
+            position < by_name.count ? &by_name.items[position] : ARRAY_PUSH(&scratch, &by_name);
 
-        if (position == by_name.count)
-            ARRAY_PUSH(&scratch, &by_name)->process = process;
-        by_name.items[position].mean += mean;
-        by_name.items[position].namesakes++;
+        use->process = use->process ? use->process : process;
+        use->mean += mean;
+        use->namesakes++;
         mean_of_all += mean;
     }
     ARRAY_EACH(use, &by_name)

@@ -132,6 +132,11 @@ def test_a_slow_node_is_told_from_skewed_data(findings):
     assert (skew["kind"], skew["node"]) == ("skew", None)
 
 
+def test_two_slow_nodes_do_not_hide_each_other(findings):
+    (slow,) = findings(Log("abcde").stage([2000] * 20, [500] * 20, slowdown={"b": 4, "d": 4}))
+    assert (slow["title"], slow["seconds_lost"]) == ("Tasks run slowly on b and 1 more", 6)
+
+
 def test_a_slow_first_wave_is_not_skew(findings):
     assert findings(Log().stage([8000] * 4 + [500] * 40)) == []
 

@@ -28,8 +28,8 @@ static struct losses find_losses(struct inquiry *inquiry)
 
     ARRAY_EACH(task, &app->notable_tasks)
         losses.lost[task->executor] |= task->outcome == TASK_EXECUTOR_LOST;
-    for (size_t i = 0; i < count; i++) {
-        const struct spark_executor *executor = &app->executors.items[i];
+    ARRAY_EACH(executor, &app->executors) {
+        size_t i = (size_t)(executor - app->executors.items);
 
         losses.lost[i] |= spark_executor_was_lost(executor) && executor->removed_ms != INT_NULL &&
                           schedule_time(schedule, executor->removed_ms) < last_work_ms;
@@ -159,7 +159,7 @@ void rule_executor_lost(struct inquiry *inquiry)
     struct losses losses = find_losses(inquiry);
     struct remedy remedy = { 0 };
 
-    if (!losses.count)
+    if (!losses.first)
         return;
 
     struct capacity kept = capacity_of(inquiry->scratch, inquiry->schedule, losses.lost);

@@ -1,6 +1,7 @@
-/* Tasks with the same data take longer on one node, or on one executor, than on the others. */
+/* Tasks with the same data take longer on some nodes, or on one executor, than on the others. */
 #include "diagnose/remedy.h"
 #include "diagnose/rules.h"
+#include "diagnose/settings.h"
 #include "diagnose/spark_nodes.h"
 #include "diagnose/task_data.h"
 
@@ -8,38 +9,39 @@
 static const double SLOW_RATIO = 1.5, FASTER_TASKS_RATIO = 1.25;
 static const double LEAST_EXCESS_MS = 100, LEAST_COLD_EXCESS_MS = 4000;
 /* One slow task is a straggler. Two will do where their data is known to be ordinary. */
-enum { LEAST_TASKS = 3, LEAST_MEASURED_TASKS = 2 };
+enum { LEAST_TASKS = 3, LEAST_MEASURED_TASKS = 2, NAMED_OTHERS = 3 };
+
+/* A node or, where there is only one, an executor. */
+struct suspect {
+    const struct spark_executor *executor; /* one of its own */
+    size_t slow_stages, slow_tasks, measured_tasks;
+    double slow_ms, compared_ms;
+
+    /* In the stage at hand. `times` are less what is explained, and `excess` is a share of them. */
+    struct numbers times, recorded_times;
+    double excess;
+};
 
 /* The medians of one stage. */
 struct slowdown {
+    struct suspect *suspect;
     struct step *step;
     double own_ms, others_ms;
 };
 
-/* A node or, where there is only one, an executor. */
-struct suspect {
-    uint32_t executor; /* one of its own */
-    struct numbers times,
-        recorded_times; /* in the stage at hand; the first less what is explained */
-    ARRAY(struct slowdown) slowdowns;
-    size_t slow_tasks, measured_tasks;
-    double slow_ms, compared_ms;
-};
-
 struct line_up {
-    struct suspect *suspects;
+    ARRAY(struct suspect) suspects;
     size_t *by_executor;
-    size_t count;
     bool by_host;
+    ARRAY(struct slowdown) slowdowns; /* in order of steps */
 };
 
 static struct line_up line_up(struct inquiry *inquiry)
 {
     const struct spark_app *app = inquiry->schedule->app;
-    size_t count = app->executors.count;
-    struct line_up all = { ARENA_ARRAY(inquiry->scratch, struct suspect, count),
-                           ARENA_ARRAY(inquiry->scratch, size_t, count), count, false };
-    struct interner hosts = { 0 };
+    struct line_up all = { .by_executor =
+                               ARENA_ARRAY(inquiry->scratch, size_t, app->executors.count) };
+    struct interner names = { 0 };
     struct str first_host = STR_NULL;
 
     ARRAY_EACH(executor, &app->executors) {
@@ -48,97 +50,132 @@ static struct line_up line_up(struct inquiry *inquiry)
         first_host = str_or(first_host, executor->host);
         all.by_host |= !str_equals(first_host, executor->host);
     }
-    for (size_t i = 0; i < count; i++) {
-        struct str host = app->executors.items[i].host;
+    ARRAY_EACH(executor, &app->executors) {
+        size_t position =
+            intern(&names, inquiry->scratch, all.by_host ? executor->host : executor->id);
 
-        all.by_executor[i] = all.by_host ? intern(&hosts, inquiry->scratch, host) : i;
-        all.suspects[all.by_executor[i]].executor = (uint32_t)i;
+        all.by_executor[executor - app->executors.items] = position;
+        if (position == all.suspects.count)
+            ARRAY_PUSH(inquiry->scratch, &all.suspects)->executor = executor;
     }
     return all;
 }
 
-static void judge(struct inquiry *inquiry, struct suspect *suspect, struct step *step,
-                  double others_ms, double least_excess_ms, bool measured)
+static struct suspect *suspect_of(const struct line_up *all, const struct spark_task *task)
 {
-    double own_ms = numbers_median(&suspect->times);
-    double tasks = (double)suspect->times.count;
-
-    suspect->compared_ms += own_ms * tasks;
-    if (own_ms < SLOW_RATIO * others_ms || own_ms < others_ms + least_excess_ms ||
-        numbers_quantile(&suspect->times, 0.25) < FASTER_TASKS_RATIO * others_ms)
-        return;
-    *ARRAY_PUSH(inquiry->scratch, &suspect->slowdowns) =
-        (struct slowdown){ step, own_ms, others_ms };
-    suspect->slow_tasks += suspect->times.count;
-    suspect->measured_tasks += measured ? suspect->times.count : 0;
-    suspect->slow_ms += own_ms * tasks;
+    return &all->suspects.items[all->by_executor[task->executor]];
 }
 
-/* A task with more data than the median is scaled down to it; one with far more or less is no
- * guide. */
+/* What a stage's tasks are held against. */
+struct yardstick {
+    double usual_ms, least_excess_ms;
+    bool measured; /* the tasks' data is known */
+};
+
+static void judge(struct inquiry *inquiry, struct line_up *all, struct suspect *suspect,
+                  struct step *step, struct yardstick yardstick)
+{
+    double own_ms = numbers_median(&suspect->times), usual_ms = yardstick.usual_ms;
+    size_t tasks = suspect->times.count;
+
+    suspect->compared_ms += own_ms * (double)tasks;
+    if (own_ms < SLOW_RATIO * usual_ms || own_ms < usual_ms + yardstick.least_excess_ms ||
+        numbers_quantile(&suspect->times, 0.25) < FASTER_TASKS_RATIO * usual_ms)
+        return;
+    *ARRAY_PUSH(inquiry->scratch, &all->slowdowns) =
+        (struct slowdown){ suspect, step, own_ms, usual_ms };
+    suspect->slow_stages++;
+    suspect->slow_tasks += tasks;
+    suspect->measured_tasks += yardstick.measured ? tasks : 0;
+    suspect->slow_ms += own_ms * (double)tasks;
+}
+
+/* A task with more data than the median is scaled to it; one with far more or less is no guide. */
 static void compare_within(struct inquiry *inquiry, struct line_up *all, struct step *step)
 {
     struct task_profile tasks = task_profile_of(step, false);
-    bool measured = tasks.median_data[DATA_RECORDS] > 0 || tasks.median_data[DATA_BYTES_READ] > 0;
-    bool all_cold = true;
+    bool has_records = tasks.median_data[DATA_RECORDS] > 0;
+    struct yardstick yardstick = { 0, LEAST_COLD_EXCESS_MS,
+                                   has_records || tasks.median_data[DATA_BYTES_READ] > 0 };
     struct int_list present = { 0 };
     struct numbers medians = { 0 };
 
     ARRAY_EACH(piece, &step->pieces) {
-        size_t position = all->by_executor[piece->task->executor];
-        struct numbers *times = &all->suspects[position].times;
+        struct suspect *suspect = suspect_of(all, piece->task);
         double data;
 
         task_largest_measure(&tasks, piece->task, &data);
-        if (!piece_is_comparable(piece) || data > 2 ||
-            (measured && data < 0.5 && tasks.median_data[DATA_RECORDS] > 0))
+        if (!piece_is_comparable(piece) || data > 2 || (has_records && data < 0.5))
             continue;
-        if (!times->count)
-            *ARRAY_PUSH(inquiry->scratch, &present) = (int64_t)position;
-        *ARRAY_PUSH(inquiry->scratch, times) = piece_steady_ms(piece) / fmax(data, 1);
-        *ARRAY_PUSH(inquiry->scratch, &all->suspects[position].recorded_times) =
-            fmax(piece->task->duration_ms - piece->warm_up_ms, 0) / fmax(data, 1);
-        all_cold &= piece->cohort == COHORT_COLD;
+        if (!suspect->times.count)
+            *ARRAY_PUSH(inquiry->scratch, &present) = suspect - all->suspects.items;
+        *ARRAY_PUSH(inquiry->scratch, &suspect->times) = piece_steady_ms(piece) / fmax(data, 1);
+        *ARRAY_PUSH(inquiry->scratch, &suspect->recorded_times) =
+            fmax((double)piece->task->duration_ms - piece->warm_up_ms, 0) / fmax(data, 1);
+        if (piece->cohort != COHORT_COLD)
+            yardstick.least_excess_ms = LEAST_EXCESS_MS;
     }
     ARRAY_EACH(position, &present)
         *ARRAY_PUSH(inquiry->scratch, &medians) =
-            numbers_median(&all->suspects[*position].recorded_times);
-
-    double usual_ms = numbers_median(&medians);
-
+            numbers_median(&all->suspects.items[*position].recorded_times);
+    yardstick.usual_ms = numbers_median(&medians);
     ARRAY_EACH(position, &present) {
+        struct suspect *suspect = &all->suspects.items[*position];
+
         if (present.count > 1)
-            judge(inquiry, &all->suspects[*position], step, usual_ms,
-                  all_cold ? LEAST_COLD_EXCESS_MS : LEAST_EXCESS_MS, measured);
-        all->suspects[*position].times.count = all->suspects[*position].recorded_times.count = 0;
+            judge(inquiry, all, suspect, step, yardstick);
+        suspect->times.count = suspect->recorded_times.count = 0;
     }
 }
 
-struct speed_up {
-    const struct line_up *all;
-    const struct suspect *suspect;
-    double share;
-};
-
-static double excess_ms(const struct piece *piece, const void *context)
+/* Among many stages, any node is slow in some by chance. */
+static bool is_slow(const struct suspect *suspect)
 {
-    const struct speed_up *speed_up = context;
-    size_t position = speed_up->all->by_executor[piece->task->executor];
+    return (suspect->slow_tasks >= LEAST_TASKS ||
+            suspect->measured_tasks >= LEAST_MEASURED_TASKS) &&
+           suspect->slow_ms >= suspect->compared_ms / 3;
+}
 
-    return &speed_up->all->suspects[position] == speed_up->suspect
-               ? piece_steady_ms(piece) * speed_up->share
-               : 0;
+static double excess_ms(const struct piece *piece, const void *all)
+{
+    return piece_steady_ms(piece) * suspect_of(all, piece->task)->excess;
+}
+
+/* All at once, since mending one of two slow nodes would save nothing. Gives the worst case. */
+static const struct slowdown *speed_up(struct inquiry *inquiry, struct line_up *all,
+                                       struct remedy *remedy)
+{
+    const struct slowdown *slowdowns = all->slowdowns.items, *worst = NULL;
+
+    for (size_t first = 0, end = 0; first < all->slowdowns.count; first = end) {
+        struct step *step = slowdowns[first].step;
+        const struct slowdown *slowest = NULL;
+
+        for (; end < all->slowdowns.count && slowdowns[end].step == step; end++) {
+            const struct slowdown *each = &slowdowns[end];
+
+            if (!is_slow(each->suspect))
+                continue;
+            each->suspect->excess = 1 - each->others_ms / each->own_ms;
+            slowest = !slowest || each->own_ms > slowest->own_ms ? each : slowest;
+        }
+        if (slowest)
+            remedy_cut(inquiry, remedy, step, excess_ms, all);
+        worst = remedy->worst == step ? slowest : worst;
+        for (size_t i = first; i < end; i++)
+            slowdowns[i].suspect->excess = 0;
+    }
+    return worst;
 }
 
 /* Where the extra time went, as far as Spark's own metrics say. */
-static const char *symptom(const struct line_up *all, const struct suspect *suspect,
-                           const struct slowdown *slowdown)
+static const char *symptom(const struct line_up *all, const struct slowdown *slowdown)
 {
     double run_ms = 0, cpu_ms = 0, gc_ms = 0, wait_ms = 0;
     double extra = 1 - slowdown->others_ms / slowdown->own_ms;
 
     ARRAY_EACH(task, &slowdown->step->stage->tasks) {
-        if (&all->suspects[all->by_executor[task->executor]] != suspect)
+        if (suspect_of(all, task) != slowdown->suspect)
             continue;
         run_ms += task->run_ms;
         cpu_ms += task->cpu_ms;
@@ -151,78 +188,84 @@ static const char *symptom(const struct line_up *all, const struct suspect *susp
         return " Shuffle I/O there accounts for most of the difference.";
     if (cpu_ms > (1 - extra / 2) * run_ms)
         return " They were on the CPU throughout, so its cores are slower.";
-    return cpu_ms > 0 ? " They spent the extra time off the CPU." : "";
+    return cpu_ms > 0 ? " They spent the extra time off the JVM's CPU." : "";
+}
+
+static struct str node_name(const struct inquiry *inquiry, const struct suspect *suspect)
+{
+    const struct node *node =
+        node_of_executor(inquiry->profile, inquiry->schedule->app, suspect->executor);
+
+    return node ? node->name : suspect->executor->host;
+}
+
+static struct str name_of(struct inquiry *inquiry, const struct line_up *all,
+                          const struct suspect *suspect)
+{
+    return all->by_host ? node_name(inquiry, suspect)
+                        : SAY(inquiry, "executor %.*s", STR_ARG(suspect->executor->id));
+}
+
+static void add_others(struct inquiry *inquiry, const struct line_up *all,
+                       const struct suspect *worst, struct finding *finding)
+{
+    size_t others = 0;
+
+    ARRAY_EACH(suspect, &all->suspects)
+        if (suspect != worst && is_slow(suspect) && others++ < NAMED_OTHERS)
+            inquiry_append(inquiry, &finding->evidence, "%s %.*s", others == 1 ? " Slow too:" : ",",
+                           STR_ARG(name_of(inquiry, all, suspect)));
+    if (!others)
+        return;
+    inquiry_append(inquiry, &finding->evidence, others > NAMED_OTHERS ? " and others." : ".");
+    inquiry_append(inquiry, &finding->title, " and %zu more", others);
 }
 
 static void describe(struct inquiry *inquiry, const struct line_up *all,
-                     const struct suspect *suspect, const struct remedy *remedy,
-                     struct finding *finding)
+                     const struct slowdown *worst, struct finding *finding)
 {
-    const struct spark_executor *executor =
-        &inquiry->schedule->app->executors.items[suspect->executor];
-    const struct node *node = node_of_executor(inquiry->profile, inquiry->schedule->app, executor);
-    const struct slowdown *worst = suspect->slowdowns.items;
+    const struct suspect *suspect = worst->suspect;
+    struct str name = name_of(inquiry, all, suspect);
 
-    while (worst->step != remedy->worst)
-        worst++;
-    finding->node = node ? node->name : executor->host;
-    finding->executor = all->by_host ? STR_NULL : executor->id;
-
-    struct str name =
-        all->by_host ? finding->node : SAY(inquiry, "executor %.*s", STR_ARG(executor->id));
-
+    finding->node = node_name(inquiry, suspect);
+    finding->executor = all->by_host ? STR_NULL : suspect->executor->id;
     finding->title = SAY(inquiry, "Tasks run slowly on %.*s", STR_ARG(name));
     finding->evidence =
         SAY(inquiry,
-            "In stage %lld a task took %s there and %s elsewhere%s. It was slow in %s task%s "
-            "of %zu stage%s.%s",
-            (long long)finding->stage, human_ms(worst->own_ms).text,
+            "In stage %lld a task took %s on %.*s and %s elsewhere%s. It was slow in %s tasks of "
+            "%zu stage%s.%s",
+            (long long)finding->stage, human_ms(worst->own_ms).text, STR_ARG(name),
             human_ms(worst->others_ms).text, suspect->measured_tasks ? ", for the same data" : "",
-            human_count((double)suspect->slow_tasks).text, plural((int64_t)suspect->slow_tasks),
-            suspect->slowdowns.count, plural((int64_t)suspect->slowdowns.count),
-            symptom(all, suspect, worst));
-    finding->advice =
-        SAY(inquiry,
-            "Check %.*s for %s, or take it out of the cluster. Meanwhile, "
-            "spark.speculation=true reruns its slow tasks elsewhere.",
-            STR_ARG(finding->node),
-            node ? "a slow CPU, disk or link" : "other work and for a slow CPU, disk or link");
-}
-
-static void price(struct inquiry *inquiry, const struct line_up *all, const struct suspect *suspect)
-{
-    struct remedy remedy = { 0 };
-
-    ARRAY_EACH(slowdown, &suspect->slowdowns) {
-        struct speed_up speed_up = { all, suspect, 1 - slowdown->others_ms / slowdown->own_ms };
-
-        remedy_cut(inquiry, &remedy, slowdown->step, excess_ms, &speed_up);
-    }
-
-    double seconds = remedy_seconds(inquiry, &remedy);
-
-    if (inquiry_matters(inquiry, seconds)) {
-        struct finding *finding = inquiry_add(inquiry, seconds);
-
-        remedy_locate(inquiry, &remedy, finding);
-        describe(inquiry, all, suspect, &remedy, finding);
-    }
+            human_count((double)suspect->slow_tasks).text, suspect->slow_stages,
+            plural((int64_t)suspect->slow_stages), symptom(all, worst));
+    finding->advice = SAY(inquiry,
+                          "Check %.*s for other work and for a slow CPU, disk or link, or take it "
+                          "out of the cluster.",
+                          STR_ARG(finding->node));
+    if (!settings_flag(settings_of(inquiry->schedule->app, NULL), "spark.speculation", false))
+        inquiry_append(inquiry, &finding->advice,
+                       " Meanwhile, spark.speculation=true reruns its slow tasks elsewhere.");
+    add_others(inquiry, all, suspect, finding);
 }
 
 void rule_slow_node(struct inquiry *inquiry)
 {
     struct line_up all = line_up(inquiry);
+    struct remedy remedy = { 0 };
 
-    if (all.count < 2)
+    if (all.suspects.count < 2)
         return;
     ARRAY_EACH(step, &inquiry->schedule->steps)
         if (step->pieces.count > 1 && (double)step->stage->totals.max_duration_ms > LEAST_EXCESS_MS)
             compare_within(inquiry, &all, step);
-    /* Among many stages, any node is slow in some by chance. */
-    for (const struct suspect *suspect = all.suspects; suspect < all.suspects + all.count;
-         suspect++)
-        if ((suspect->slow_tasks >= LEAST_TASKS ||
-             suspect->measured_tasks >= LEAST_MEASURED_TASKS) &&
-            suspect->slow_ms >= suspect->compared_ms / 3)
-            price(inquiry, &all, suspect);
+
+    const struct slowdown *worst = speed_up(inquiry, &all, &remedy);
+    double seconds = remedy_seconds(inquiry, &remedy);
+
+    if (worst && inquiry_matters(inquiry, seconds)) {
+        struct finding *finding = inquiry_add(inquiry, seconds);
+
+        remedy_locate(inquiry, &remedy, finding);
+        describe(inquiry, &all, worst, finding);
+    }
 }

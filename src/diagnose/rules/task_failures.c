@@ -29,7 +29,8 @@ static struct failures count_failures(struct inquiry *inquiry, bool lost)
         int64_t *count = int_map_slot(&counts, inquiry->scratch, (int64_t)key);
 
         *count = int_or(*count, 0) + 1;
-        if (failures.count++ && task->executor != failures.commonest->executor)
+        failures.count++;
+        if (failures.commonest && task->executor != failures.commonest->executor)
             failures.on_one_executor = false;
         if (*count > failures.commonest_count) {
             failures.commonest_count = *count;
@@ -109,7 +110,7 @@ void rule_task_failures(struct inquiry *inquiry)
     struct failures failures = count_failures(inquiry, owns_losses);
     struct remedy thrown = { 0 }, lost = { 0 };
 
-    if (!failures.count)
+    if (!failures.commonest)
         return;
     if (owns_losses)
         remedy_undo_losses(inquiry, &lost, NULL);

@@ -1,0 +1,1 @@
+"""Real jobs with known causes of slowness."""
