@@ -177,32 +177,49 @@ static int compare_heat(const void *a, const void *b)
                    ((const struct hot_summary *)a)->cpu_seconds);
 }
 
+struct hot_rows {
+    ARRAY_FIELDS(struct hot_summary);
+};
+
+static struct hot_rows merge_hot_spots(struct arena *arena, const struct profile *profile,
+                                       enum hot_kind kind)
+{
+    struct hot_rows rows = { 0 };
+    struct interner names = { 0 };
+    double all_seconds = 0;
+
+    ARRAY_EACH(node, &profile->nodes) {
+        all_seconds += (*node)->hot[kind].cpu_seconds;
+        ARRAY_EACH(spot, &(*node)->hot[kind])
+            intern(&names, arena, spot->name);
+    }
+    rows.count = rows.capacity = names.texts.count;
+    rows.items = ARENA_ARRAY(arena, struct hot_summary, rows.count);
+    ARRAY_EACH(node, &profile->nodes)
+        ARRAY_EACH(spot, &(*node)->hot[kind]) {
+            struct hot_summary *row = &rows.items[intern_find(&names, spot->name)];
+
+            row->name = spot->name;
+            row->cpu_seconds += spot->cpu_seconds;
+        }
+    ARRAY_SORT(&rows, compare_heat);
+    ARRAY_EACH(row, &rows) {
+        row->kind = str_of(hot_kind_name(kind));
+        row->share_percent = tidy(100 * row->cpu_seconds / all_seconds);
+        row->cpu_seconds = tidy(row->cpu_seconds);
+    }
+    return rows;
+}
+
 struct table hot_spots_table(struct arena *arena, const struct profile *profile)
 {
-    ARRAY(struct hot_summary) rows = { 0 };
+    struct hot_rows rows = { 0 };
 
     for (enum hot_kind kind = 0; kind < HOT_KIND_COUNT; kind++) {
-        struct interner names = { 0 };
-        size_t first = rows.count;
-        double all_seconds = 0;
+        struct hot_rows of_kind = merge_hot_spots(arena, profile, kind);
 
-        ARRAY_EACH(node, &profile->nodes) {
-            all_seconds += (*node)->hot[kind].cpu_seconds;
-            ARRAY_EACH(spot, &(*node)->hot[kind]) {
-                size_t row = first + intern(&names, arena, spot->name);
-
-                if (row == rows.count)
-                    *ARRAY_PUSH(arena, &rows) =
-                        (struct hot_summary){ str_of(hot_kind_name(kind)), spot->name };
-                rows.items[row].cpu_seconds += spot->cpu_seconds;
-            }
-        }
-        if (rows.count > first)
-            array_sort(rows.items + first, rows.count - first, sizeof(*rows.items), compare_heat);
-        for (size_t row = first; row < rows.count; row++) {
-            rows.items[row].share_percent = tidy(100 * rows.items[row].cpu_seconds / all_seconds);
-            rows.items[row].cpu_seconds = tidy(rows.items[row].cpu_seconds);
-        }
+        ARRAY_EACH(row, &of_kind)
+            *ARRAY_PUSH(arena, &rows) = *row;
     }
     return TABLE_OF(&hot_schema, &rows);
 }

@@ -235,7 +235,7 @@ static struct step extend_timeline(struct tracks *tracks, struct period period, 
         tracks->samples_in_point++;
         return (struct step){ false, is_short, period_seconds(period) / period_seconds(*last) };
     }
-    if (is_over_budget(tracks, node_count))
+    if (last && is_over_budget(tracks, node_count))
         halve(tracks);
     *ARRAY_PUSH(&tracks->arena, timeline) = period;
     tracks->samples_in_point = 1;

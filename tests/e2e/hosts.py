@@ -30,7 +30,7 @@ def table(source, name):
     ]
 
 
-def column(rows, name, **where):
+def column(rows, name, /, **where):
     return [row.get(name) for row in rows if where.items() <= row.items()]
 
 
