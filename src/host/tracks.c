@@ -225,17 +225,19 @@ static bool is_over_budget(const struct tracks *tracks, size_t node_count)
 static struct step extend_timeline(struct tracks *tracks, struct period period, size_t node_count)
 {
     struct timeline *timeline = &tracks->timeline;
-    struct period *last = timeline->count ? &timeline->items[timeline->count - 1] : NULL;
-    bool follows = last && last->end_ns == period.start_ns;
+    bool follows =
+        timeline->count && timeline->items[timeline->count - 1].end_ns == period.start_ns;
     bool is_short =
         period.end_ns - period.start_ns < tracks->node->interval_ns / SHORT_INTERVAL_DIVISOR;
 
     if (follows && (is_short || tracks->samples_in_point < timeline->samples_per_point)) {
+        struct period *last = &timeline->items[timeline->count - 1];
+
         last->end_ns = period.end_ns;
         tracks->samples_in_point++;
         return (struct step){ false, is_short, period_seconds(period) / period_seconds(*last) };
     }
-    if (last && is_over_budget(tracks, node_count))
+    if (is_over_budget(tracks, node_count))
         halve(tracks);
     *ARRAY_PUSH(&tracks->arena, timeline) = period;
     tracks->samples_in_point = 1;

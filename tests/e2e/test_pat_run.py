@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from cluster import BASE, Cluster, why_not
 from harness import PROGRAM, flockprof
-from hosts import BURN, column, summary
+from hosts import BURN, column, summary, table
 
 CLEAN = "ALL_NODES: a op@b:2222\nCMD_PATH: echo hello\nINSTRUMENTS: cpustat jvms\nSAMPLE_RATE: 1\n"
 
@@ -141,10 +141,14 @@ def test_a_run_on_real_nodes(tmp_path):
     assert "job" in column(recorded["processes"], "role", node="node1", name="bash")  # sent by ssh
     exact, rounded = recorded["nodes"][0], written["nodes"][0]
     assert exact["net_received_bytes"] == pytest.approx(8e6, rel=0.05)
-    assert rounded["net_received_bytes"] == pytest.approx(8e6, rel=0.15)
     assert rounded["memory_bytes"] == exact["memory_bytes"]
-    assert rounded["cpu_seconds"] == pytest.approx(
-        exact["cpu_seconds"], abs=0.7 * exact["cpu_count"]
-    )
+    tables = [table(path, "node_metrics") for path in (folder, folder / "instruments")]
+    for name in (
+        "cpu_busy_percent",
+        "net_received_bytes_per_second",
+        "context_switches_per_second",
+    ):
+        first, second = (column(rows, name, node="node1")[0] for rows in tables)
+        assert first == pytest.approx(second, abs=0.02 if "percent" in name else 8), name
     if exact["perf_scope"]:
         assert "work::three_parts" in [row["name"] for row in written["hot_spots"]]
