@@ -12,6 +12,7 @@ enum {
     /* In samples: how often a process is read if it has hardly run, and if it has not at all. */
     DOZING_TURN = 8,
     RESTING_TURN = 64,
+    DORMANT_TURN = 4,
     YOUNG_SAMPLES = 2,
     CGROUP_TURN = 32, /* between looks at the cgroup of a process that is no longer young */
     /* Waits are measured for so long after contention, in processes with up to so many threads. */
@@ -129,8 +130,7 @@ static bool is_worth_reading(const struct tracked *process, const struct probe *
     return ran_ns >= READ_AFTER_NS || may_be_shell || has_turn(process, probe, DOZING_TURN);
 }
 
-/* True when it may have reaped a child. */
-static bool read_if_busy(struct processes *processes, struct probe *probe, struct tracked *process)
+static void read_if_busy(struct processes *processes, struct probe *probe, struct tracked *process)
 {
     int64_t clock_ns = process_cpu_ns(probe, process->pid);
     bool is_new = process->first_sample == probe->number;
@@ -139,13 +139,13 @@ static bool read_if_busy(struct processes *processes, struct probe *probe, struc
     process->gone = clock_ns == WIRE_NULL;
     if (process->gone || !is_worth_reading(process, probe, clock_ns)) {
         process_files_close(&process->files);
-        return false;
+        return;
     }
     if (!process_read(probe, &process->files, !process->without_io, &figures) ||
         (!is_new && figures.start_ticks != process->last.start_ticks)) {
         process->gone = true;
         processes->listed_forks = WIRE_NULL; /* its pid may have a new owner */
-        return false;
+        return;
     }
     limit_open_files(processes, probe, process, processes->readings.count);
     figures.cpu_ns = process->clock_ns = clock_ns;
@@ -157,7 +157,8 @@ static bool read_if_busy(struct processes *processes, struct probe *probe, struc
             process->last = figures;
     }
     *LIST_EXTEND(&processes->readings, 1) = (struct reading){ process, figures };
-    return figures.heirlooms[HEIRLOOM_CPU_NS] != process->last.heirlooms[HEIRLOOM_CPU_NS];
+    process->reaped =
+        figures.heirlooms[HEIRLOOM_CPU_NS] != process->last.heirlooms[HEIRLOOM_CPU_NS];
 }
 
 static void credit_heir(const struct processes *processes, const struct probe *probe,
@@ -171,13 +172,15 @@ static void credit_heir(const struct processes *processes, const struct probe *p
         tracked_credit(heir, probe, ended);
 }
 
-/* `look_again`: a child may have ended, and been reaped, since we asked for its CPU time. */
-static void settle_ended(struct processes *processes, struct probe *probe, bool look_again)
+static void settle_ended(struct processes *processes, struct probe *probe)
 {
     bool any_ended = false;
 
     LIST_EACH(process, &processes->table) {
-        if (look_again && !process->gone && !process->last.is_kernel_thread)
+        const struct tracked *parent = parent_of(processes, process);
+
+        /* It may have ended between our asking for its CPU time and our reading its parent. */
+        if (!process->gone && parent && parent->reaped)
             process->gone = process_cpu_ns(probe, process->pid) == WIRE_NULL;
         any_ended |= process->gone;
     }
@@ -329,15 +332,19 @@ struct processes *processes_open(struct probe *probe, struct cgroups *cgroups,
 
 void processes_sample(struct processes *processes, struct probe *probe, struct host_sample *host)
 {
-    bool any_reaped = false;
-
     if (processes->folder && (host->forks == WIRE_NULL || host->forks != processes->listed_forks))
         add_new_processes(processes, probe);
     processes->listed_forks = host->forks;
     processes->readings.count = 0;
-    LIST_EACH(process, &processes->table)
-        any_reaped |= read_if_busy(processes, probe, process);
-    settle_ended(processes, probe, any_reaped);
+    LIST_EACH(process, &processes->table) {
+        /* A large machine has thousands of kernel threads that never do anything of note. */
+        bool is_dormant = process->last.is_kernel_thread && !process->announced;
+
+        process->reaped = false;
+        if (!is_dormant || has_turn(process, probe, DORMANT_TURN))
+            read_if_busy(processes, probe, process);
+    }
+    settle_ended(processes, probe);
     LIST_EACH(reading, &processes->readings) {
         if (reading->process->gone)
             continue;

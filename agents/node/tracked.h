@@ -16,6 +16,7 @@ struct tracked {
     int64_t wait_ns, wait_sample;    /* as last read, and the number of that sample */
     uint64_t name_hash, cgroup_hash; /* as last described */
     bool in_job, has_token, is_controller, announced, without_io, must_read, gone;
+    bool reaped; /* its children's CPU time grew in this sample */
 };
 
 /* Adds what the process has used since it was last read. */
