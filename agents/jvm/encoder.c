@@ -4,6 +4,7 @@
 
 #include "journal.h"
 #include "methods.h"
+#include "outputs.h"
 #include "task_tag.h"
 #include "threads.h"
 #include "wire/hello.h"
@@ -80,6 +81,7 @@ static uint64_t hash_text(uint64_t hash, const char *text)
 static void begin_chapter(void)
 {
     encoder_flush();
+    outputs_send(); /* before the older chapter is written over */
     clear(&frames);
     clear(&stacks);
     clear(&thread_names);

@@ -95,7 +95,7 @@ static void JNICALL on_vm_init(jvmtiEnv *env UNUSED, JNIEnv *jni, jthread thread
     /* At once, and not by the writer: the JVM's start-up then counts, and so does its first work.
      */
     sampler_switch(options.sampling);
-    writer_start(&options, walker);
+    writer_start(jni, &options, walker);
 }
 
 static void JNICALL on_vm_death(jvmtiEnv *env UNUSED, JNIEnv *jni UNUSED)
@@ -179,6 +179,6 @@ EXPORTED jint JNICALL Agent_OnAttach(JavaVM *vm, char *text, void *reserved UNUS
     identity_read(&identity);
     if (java_major < 17 || strstr(identity.main_class, "spark") || threads_include_tasks())
         thread_hooks_install(jni);
-    writer_start(&options, walker);
+    writer_start(jni, &options, walker);
     return JNI_OK;
 }

@@ -48,7 +48,10 @@ static void find_children(void)
         reapers += threads_at(i)->state == THREAD_LIVE &&
                    strncmp(threads_at(i)->name, "process reaper", strlen("process reaper")) == 0;
     threads_unlock();
-    for (size_t i = 0; reapers > known && i < threads_limit(); i++)
+    if (reapers <= known)
+        return;
+    add_children(getpid(), getpid(), true); /* the first thread inherits from those that ended */
+    for (size_t i = 0; i < threads_limit(); i++)
         if (threads_at(i)->state == THREAD_LIVE && threads_at(i)->tag != TAG_NONE)
             add_children(getpid(), threads_at(i)->native.tid, true);
 }

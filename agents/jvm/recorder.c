@@ -11,6 +11,7 @@
 enum { REPORTS_PER_SWEEP = 10, MAX_WAITING_TASKS = 256 };
 
 static struct jvm_status_record status; /* its counts grow through a period */
+static uint64_t drain_count;
 static int64_t process_cpu_ns;
 /* The process's time less all that rows account for. Below zero, samples are ahead by chance. */
 static int64_t unexplained_ns;
@@ -85,6 +86,16 @@ static bool lacks_ids(const struct event *event)
     return false;
 }
 
+/* For later samples. It costs a safepoint, and asking again at once would show the same stack. */
+static void create_ids(struct thread *thread)
+{
+    jmethodID unused[MAX_DEPTH];
+
+    if (thread->asked_in_drain != drain_count)
+        ask_for_stack(thread, unused);
+    thread->asked_in_drain = drain_count;
+}
+
 /* Returns how the walk went in the end. `sample` is valid until the next call. */
 static enum walk_result describe_stack(const struct event *event, struct sample *sample)
 {
@@ -103,7 +114,7 @@ static enum walk_result describe_stack(const struct event *event, struct sample 
         sample->code = code_map_find(event->address);
     }
     if (methods_are_created_on_demand() && lacks_ids(event))
-        ask_for_stack(threads_at(event->thread), asked);
+        create_ids(threads_at(event->thread));
     sample->label = result == WALK_FAILED               ? "[no stack]"
                     : sample->method_count == MAX_DEPTH ? "[deeper frames cut]"
                     : sample->method_count == 0         ? "[outside Java code]"
@@ -145,6 +156,7 @@ static void take_event(JNIEnv *jni, const struct event *event)
 
 void recorder_drain(JNIEnv *jni)
 {
+    drain_count++;
     if (ring_drain(take_event, jni))
         threads_recycle(jni);
 }

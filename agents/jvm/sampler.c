@@ -57,6 +57,13 @@ static void let_fork_finish(struct thread *thread, const ucontext_t *context)
                       intervals_ns[kind]);
 }
 
+/* A walk that outlasts the interval would be followed by the next at once, and so on for ever. */
+static void let_thread_work(const struct thread *thread, int64_t walk_ns)
+{
+    if (2 * walk_ns > intervals_ns[TIMER_WALL] && thread->timers[TIMER_WALL] >= 0)
+        set_timer(thread->timers[TIMER_WALL], intervals_ns[TIMER_WALL], intervals_ns[TIMER_WALL]);
+}
+
 /* The timer's thread, unless the signal is a stranger's or has outlived the thread's record. */
 static struct thread *find_target(const siginfo_t *info, const ucontext_t *context)
 {
@@ -78,6 +85,7 @@ static void on_signal(int number UNUSED, siginfo_t *info, void *context)
 {
     int saved_errno = errno;
     enum timer_kind timer = info->si_value.sival_int % TIMER_KINDS;
+    int64_t start_ns = timer == TIMER_WALL ? wire_now_ns() : 0;
     struct thread *thread = find_target(info, context);
     struct event *event = thread ? walker->walk(thread, context) : NULL;
 
@@ -89,6 +97,8 @@ static void on_signal(int number UNUSED, siginfo_t *info, void *context)
         event->weight = (1 + (int64_t)info->si_overrun) * intervals_ns[timer];
         ring_commit(event);
     }
+    if (thread && timer == TIMER_WALL)
+        let_thread_work(thread, wire_now_ns() - start_ns);
     if (thread)
         let_fork_finish(thread, context);
     errno = saved_errno;

@@ -25,6 +25,7 @@ struct thread {
     void *walker_memory;
 
     int64_t blocked_since_ns; /* the thread's own */
+    uint64_t asked_in_drain;  /* the writer's own */
 
     /* Under threads_lock. */
     jthread object;

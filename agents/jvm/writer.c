@@ -22,6 +22,7 @@ enum { LOCAL_REFERENCES = 64, EXIT_WAIT_SECONDS = 3, RETRY_MS = 5 };
 static struct {
     const struct jvm_options *options;
     const struct walker *walker;
+    jthreadGroup group;
     int wake_descriptor;
     sem_t finished;
     _Atomic bool running, finishing;
@@ -100,7 +101,7 @@ static void work(JNIEnv *jni)
 
 static void *run(void *unused UNUSED)
 {
-    JavaVMAttachArgs arguments = { .version = JNI_VERSION_1_6, .name = "flockprof agent" };
+    JavaVMAttachArgs arguments = { JNI_VERSION_1_6, "flockprof agent", writer.group };
     JNIEnv *jni;
 
     threads_ignore_current();
@@ -118,12 +119,27 @@ static void *run(void *unused UNUSED)
     return NULL;
 }
 
-void writer_start(const struct jvm_options *options, const struct walker *walker)
+/* In the main group the thread would count in Thread.activeCount, on which programs wait. */
+static jthreadGroup find_system_group(JNIEnv *jni)
+{
+    jthreadGroup *groups = NULL;
+    jint count = 0;
+
+    (*jvmti)->GetTopThreadGroups(jvmti, &count, &groups);
+
+    jthreadGroup group = count ? (*jni)->NewGlobalRef(jni, groups[0]) : NULL;
+
+    release_jvmti(groups);
+    return group;
+}
+
+void writer_start(JNIEnv *jni, const struct jvm_options *options, const struct walker *walker)
 {
     pthread_t thread;
 
     writer.options = options;
     writer.walker = walker;
+    writer.group = find_system_group(jni);
     writer.wake_descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     sem_init(&writer.finished, 0, 0);
     if ((errno = pthread_create(&thread, NULL, run, NULL))) {

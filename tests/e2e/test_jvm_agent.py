@@ -132,6 +132,10 @@ def test_trouble_gives_one_warning_and_the_jvm_runs_on(options, warning):
     assert result.stderr.count("\n") == 1 and warning in result.stderr
 
 
+def test_program_that_counts_its_threads_sees_only_its_own():
+    assert run_java("Work", "alone", options="sampling,port=off").stdout == "1\ndone\n"
+
+
 def test_disk_that_fills_up(tmp_path):
     command = java(
         "Work", "serve", options=f"sampling,port=off,dir={tmp_path}", flags=["-XX:-UsePerfData"]
@@ -220,12 +224,12 @@ def test_soak(tmp_path, jdk):
     walks = 0
     for turn in range(1000):
         flags = [f"-XX:+Use{collectors[turn % 3]}GC", "-Xmx256m"]
-        options = ["--jvm-options", "interval=1ms,wall=400us,monitors,alloc"]
-        command = java("Churn", 10, jdk=jdk, flags=flags)
+        options = ["--jvm-options", "interval=1ms,wall=100us,monitors,alloc"]
+        command = java("Churn", 8, jdk=jdk, flags=flags)
         ran = flockprof("run", "-fo", "soak.db", *options, "--", *command, cwd=tmp_path)
         assert re.fullmatch(r"unloaded [1-9]\d*\n", ran.stdout)
         walks += task_walks_in(tmp_path / "soak.db")
+        print(f"JDK {jdk}, {flags[0]}: {walks} walks so far", flush=True)
         if walks >= 200_000 and turn >= 2:
             break
-    print(f"JDK {jdk}: {walks} walks in {turn + 1} runs")
     assert walks >= 200_000

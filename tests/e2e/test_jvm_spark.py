@@ -13,7 +13,6 @@ from jvms import (
     AS_NOBODY,
     SOURCES,
     agent,
-    assert_split,
     by_innermost,
     compiled,
     folded,
@@ -106,7 +105,7 @@ def test_agent_by_hand_with_the_event_log_on_spark_4(tmp_path):
 
 def test_stages_come_from_the_event_log_before_spark_3_1(tmp_path):
     """The workload names its thread as those releases do; the log is made to match it."""
-    tasks = 900
+    tasks = 200
     run_java(
         "Work", "tasks", tasks, options=f"sampling,port=off,interval=2ms,dir={tmp_path}/stacks"
     )
@@ -123,7 +122,7 @@ def test_stages_come_from_the_event_log_before_spark_3_1(tmp_path):
         events += [
             {
                 "Event": "SparkListenerTaskEnd",
-                "Stage ID": task % 3,
+                "Stage ID": task % 2,
                 "Stage Attempt ID": 0,
                 "Task End Reason": {"Reason": "Success"},
                 "Task Info": info,
@@ -133,7 +132,9 @@ def test_stages_come_from_the_event_log_before_spark_3_1(tmp_path):
 
     assert "give the event log too" in flockprof("report", tmp_path / "stacks").stderr
     inputs = tmp_path / "stacks", tmp_path / "log"
-    assert_split([folded(*inputs, "--stage", stage).total() for stage in range(3)])
+    even, odd = (by_innermost(folded(*inputs, "--stage", stage)) for stage in (0, 1))
+    assert even["Work.seventy"] > 0 == even["Work.twenty"]
+    assert odd["Work.twenty"] > 0 == odd["Work.seventy"]
 
 
 @pytest.mark.slow
@@ -185,7 +186,8 @@ def yarn(tmp_path_factory):
     """The environment of a client of a real YARN."""
     folder, jars = tmp_path_factory.mktemp("yarn"), f"{provide('hadoop')}/jars/*"
     home = provide("jdk8") / "home"
-    command = [home / "bin" / "java", "-cp", f"{compiled('yarn', jars)}:{jars}", "Yarn"]
+    class_path = f"{compiled('yarn', jars)}:{jars}:{provide('bouncycastle')}/*"
+    command = [home / "bin" / "java", "-cp", class_path, "Yarn"]
     environment = os.environ | {"JAVA_HOME": str(home)}
     with running(command, (folder / "yarn-site.xml").exists, cwd=folder, env=environment):
         yield spark_environment(3) | {"HADOOP_CONF_DIR": str(folder), "JAVA_HOME": str(home)}

@@ -27,13 +27,21 @@ public class Work {
     }
 
     /** Short tasks of three stages, with work in the ratio 7:2:1, on a thread named as Spark does. */
-    static void stages(int tasks, boolean namesStage) {
+    static void stages(int tasks) {
         Random random = new Random(1);
         int[] shares = {7, 2, 1};
         for (int task = 0; task < tasks; task++) {
-            String name = namesStage ? "0.0 in stage " + task % 3 + ".0 (TID " + task + ")" : "" + task;
+            String name = "0.0 in stage " + task % 3 + ".0 (TID " + task + ")";
             Thread.currentThread().setName("Executor task launch worker for task " + name);
             split(shares[task % 3] * (100 + random.nextInt(200)));
+        }
+    }
+
+    /** Before 3.1, Spark names no stage. Even tasks call `seventy`, and odd ones `twenty`. */
+    static void oldTasks(int tasks) {
+        for (int task = 0; task < tasks; task++) {
+            Thread.currentThread().setName("Executor task launch worker for task " + task);
+            for (int i = 0; i < 2000; i++) sink = task % 2 == 0 ? seventy(sink) : twenty(sink);
         }
     }
 
@@ -94,8 +102,12 @@ public class Work {
         int amount = arguments.length > 1 ? Integer.parseInt(arguments[1]) : 0;
         switch (arguments[0]) {
             case "split": split(amount); break;
-            case "stages": stages(amount, true); break;
-            case "tasks": stages(amount, false); break;
+            case "stages": stages(amount); break;
+            case "tasks": oldTasks(amount); break;
+            case "alone":
+                Thread.sleep(200);
+                System.out.println(Thread.activeCount());
+                break;
             case "events":
                 allocate(amount);
                 contend(4);

@@ -31,13 +31,13 @@ static const char *const spark_environments[] = { "spark.executorEnv", "spark.ya
 
 enum { MAX_ADDED_WORDS = 5 };
 
-/* Spark's scripts ask a short-lived JVM for the real command line. */
+/* Scripts ask short-lived JVMs for their version, and Spark's for the real command line. */
 static bool is_worth_sampling(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++)
         if (strcmp(argv[i], "org.apache.spark.launcher.Main") == 0)
             return false;
-    return argc > 1 && !(argc == 2 && strstr(argv[1], "-version"));
+    return argc > 1 && strcmp(argv[argc - 1], "-version") != 0;
 }
 
 /* False when memory is short. `preload` is this library, and `agent` is `PATH=OPTIONS`. */

@@ -14,5 +14,5 @@ def burn(_):
 
 spark = SparkSession.builder.getOrCreate()
 spark.sparkContext.parallelize([1], 1).foreach(burn)
-texts = spark.range(0, 1500, 1, 1).selectExpr("sha2(repeat(string(id), 30000), 512) AS text")
+texts = spark.range(0, 400, 1, 1).selectExpr("sha2(repeat(string(id), 30000), 512) AS text")
 texts.filter(udf(lambda text: False, "boolean")("text")).collect()
