@@ -11,8 +11,7 @@ static uintptr_t exported_word(const char *name)
     return word ? *word : 0;
 }
 
-/* Fields move between a class and its base from one JDK to the next, so both are named. */
-static long field_offset(const char *type, const char *base_type, const char *field)
+long hotspot_field_offset(const char *type, const char *field)
 {
     const char *entry = (const char *)exported_word("gHotSpotVMStructs");
     uintptr_t stride = exported_word("gHotSpotVMStructEntryArrayStride");
@@ -24,10 +23,18 @@ static long field_offset(const char *type, const char *base_type, const char *fi
         const char *owner = *(const char *const *)(entry + type_at);
 
         if (strcmp(*(const char *const *)(entry + field_at), field) == 0 &&
-            (strcmp(owner, type) == 0 || strcmp(owner, base_type) == 0))
+            strcmp(owner, type) == 0)
             return *(const long *)(entry + offset_at);
     }
     return -1;
+}
+
+/* Fields move between a class and its base from one JDK to the next, so both are named. */
+static long field_offset(const char *type, const char *base_type, const char *field)
+{
+    long offset = hotspot_field_offset(type, field);
+
+    return offset >= 0 ? offset : hotspot_field_offset(base_type, field);
 }
 
 static struct {

@@ -1,7 +1,4 @@
-/*
- * What JVMTI does not tell of a thread that was running before the agent: it comes from the tables
- * that HotSpot exports for debuggers. Nothing here writes to the JVM.
- */
+/* What JVMTI does not tell, from the tables that HotSpot exports for debuggers. It is only read. */
 #pragma once
 
 #include <sys/types.h>
@@ -14,5 +11,6 @@ struct native_thread {
     uintptr_t stack_start, stack_end;
 };
 
-/* False when the thread has ended, or the JVM is not HotSpot. */
+long hotspot_field_offset(const char *type, const char *field); /* -1 when unknown */
+/* For a thread that started before the agent. False when it has ended, or this is not HotSpot. */
 bool hotspot_find_thread(JNIEnv *jni, jthread thread, struct native_thread *found);

@@ -147,7 +147,7 @@ void sampler_arm(struct thread *thread)
     if (!is_on)
         return;
     if (walker->thread_bytes && !thread->walker_memory &&
-        !(thread->walker_memory = malloc(walker->thread_bytes)))
+        !(thread->walker_memory = calloc(1, walker->thread_bytes)))
         return;
     for (int kind = 0; kind < TIMER_KINDS; kind++)
         if (intervals_ns[kind] && thread->timers[kind] < 0)

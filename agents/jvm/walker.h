@@ -9,7 +9,7 @@
 struct walker {
     const char *name;
     bool biased;           /* it sees threads only at safepoints */
-    size_t thread_bytes;   /* of `walker_memory` */
+    size_t thread_bytes;   /* of `walker_memory`, zeroed at first */
     bool (*prepare)(void); /* false when this JVM cannot do it */
     /* In the signal handler: reserves an event with the stack and the result; NULL when full. */
     struct event *(*walk)(const struct thread *thread, ucontext_t *context);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "code_map.h"
+#include "prefetch.h"
 #include "registers.h"
 #include "walker.h"
 
@@ -27,6 +28,11 @@ struct call_trace {
     struct call_frame *frames;
 };
 
+struct thread_memory {
+    struct prefetch_list last_walk;
+    struct call_frame frames[MAX_DEPTH];
+};
+
 static void (*async_get_call_trace)(struct call_trace *trace, jint depth, void *context);
 
 static bool prepare(void)
@@ -39,6 +45,7 @@ static bool prepare(void)
         return false;
     /* It refuses to work unless this event is on. */
     enable_event(JVMTI_EVENT_CLASS_LOAD);
+    prefetch_prepare();
     return code_map_start();
 }
 
@@ -90,12 +97,24 @@ static bool walk_from_caller(struct call_trace *trace, const struct thread *thre
     return false;
 }
 
+/* The outermost frames are the likeliest to stay. */
+static void note_for_next_walk(struct prefetch_list *list, const struct call_trace *trace)
+{
+    list->count = 0;
+    for (jint i = trace->frame_count; i-- > 0;)
+        prefetch_note(list, trace->frames[i].method);
+}
+
 static struct event *walk(const struct thread *thread, ucontext_t *context)
 {
-    struct call_trace trace = { .jni = thread->native.jni, .frames = thread->walker_memory };
+    struct thread_memory *memory = thread->walker_memory;
+    struct call_trace trace = { .jni = thread->native.jni, .frames = memory->frames };
     enum walk_result result = WALK_COMPLETE;
 
+    prefetch_all(&memory->last_walk);
     async_get_call_trace(&trace, MAX_DEPTH, context);
+    if (trace.frame_count > 0)
+        note_for_next_walk(&memory->last_walk, &trace);
     if (trace.frame_count == UNKNOWN_JAVA_FRAME || trace.frame_count == UNWALKABLE_JAVA_FRAME)
         result = walk_from_caller(&trace, thread, context) ? WALK_REPAIRED : WALK_FAILED;
     else if (trace.frame_count < 0)
@@ -114,7 +133,7 @@ static struct event *walk(const struct thread *thread, ucontext_t *context)
 
 const struct walker async_walker = {
     .name = "async",
-    .thread_bytes = MAX_DEPTH * sizeof(struct call_frame),
+    .thread_bytes = sizeof(struct thread_memory),
     .prepare = prepare,
     .walk = walk,
 };

@@ -1,0 +1,27 @@
+/*
+ * Most of a walk is spent waiting for memory, one miss after another, since a thread's work has
+ * emptied the caches of the JVM's metadata. But its next stack is much like its last. So the
+ * addresses that one walk read are noted, and fetched all at once before the next. They may be
+ * stale by then, which does no harm: a prefetch cannot fault.
+ */
+#pragma once
+
+#include "agent.h"
+
+enum { PREFETCH_METHODS = 48, PREFETCH_LINES_PER_METHOD = 8 };
+
+struct prefetch_list {
+    size_t count;
+    const void *lines[PREFETCH_METHODS * PREFETCH_LINES_PER_METHOD];
+};
+
+/* On a JVM whose layout is not known, lists stay empty. */
+void prefetch_prepare(void);
+/* The method must be on the calling thread's stack, which keeps it from being unloaded. */
+void prefetch_note(struct prefetch_list *list, jmethodID id);
+
+static inline void prefetch_all(const struct prefetch_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        __builtin_prefetch(list->lines[i], 0, 2);
+}
