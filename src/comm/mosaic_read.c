@@ -43,11 +43,13 @@ static size_t first_used_column(const struct csv_row *row)
 
 static size_t count_leading_numbers(const struct csv_row *row)
 {
-    size_t first = first_used_column(row), count = 0;
+    size_t used = 0, count = 0;
     struct csv_number number;
 
-    for (size_t column = first; column < MIN(first + ROLE_COUNT, row->count); column++)
+    for (size_t column = 0; column < row->count && used < ROLE_COUNT; column++) {
+        used += row->fields[column].size > 0;
         count += csv_read_number(row->fields[column], &number);
+    }
     return count;
 }
 
@@ -60,6 +62,30 @@ static bool begins_table(const struct mosaic_reader *reader)
         field_at(reader->row.fields, reader->row.count, first_used_column(&reader->row) + VALUE);
 
     return numbers >= 2 || (reader->has_full_header && csv_read_number(value, &number));
+}
+
+static size_t find_column(const struct str_list *header, const char *const *names)
+{
+    for (size_t column = 0; column < header->count; column++) {
+        struct str word = str_before(str_before(header->items[column], " "), "_");
+
+        for (const char *const *name = names; *name; name++)
+            if (str_is_any_case(word, *name))
+                return column;
+    }
+    return STR_NOT_FOUND;
+}
+
+static bool find_named_ranks(struct mosaic_reader *reader)
+{
+    static const char *const sources[] = { "source", "src", "sender", "from", NULL };
+    static const char *const destinations[] = { "destination", "dest",   "dst", "receiver",
+                                                "to",          "target", NULL };
+
+    reader->columns[SOURCE] = find_column(&reader->header, sources);
+    reader->columns[DESTINATION] = find_column(&reader->header, destinations);
+    return reader->columns[SOURCE] != STR_NOT_FOUND &&
+           reader->columns[DESTINATION] != STR_NOT_FOUND;
 }
 
 static void keep_header(struct mosaic_reader *reader)
@@ -89,7 +115,8 @@ static bool skip_titles(struct mosaic_reader *reader, struct error *err)
             continue;
         if (begins_table(reader))
             return true;
-        if (reader->row.count >= ROLE_COUNT)
+        /* What follows a header that names the ranks is a row of units or the like. */
+        if (reader->row.count > 1 && !(reader->has_full_header && find_named_ranks(reader)))
             keep_header(reader);
     }
     if (last_line)
@@ -98,48 +125,37 @@ static bool skip_titles(struct mosaic_reader *reader, struct error *err)
     return error_set(err, ERROR_BAD_INPUT, "it is empty; " EXPECTED);
 }
 
-static size_t find_column(const struct str_list *header, const char *const *names)
+static bool is_used(const struct mosaic_reader *reader, size_t column)
 {
-    for (size_t column = 0; column < header->count; column++) {
-        struct str word = str_before(str_before(header->items[column], " "), "_");
+    return field_at(reader->row.fields, reader->row.count, column).size ||
+           (reader->has_full_header &&
+            field_at(reader->header.items, reader->header.count, column).size);
+}
 
-        for (const char *const *name = names; *name; name++)
-            if (str_is_any_case(word, *name))
-                return column;
-    }
-    return STR_NOT_FOUND;
+/* The first from `column` on that is not empty; past the last, when there is none. */
+static size_t next_used_column(const struct mosaic_reader *reader, size_t column)
+{
+    while (column < MAX(reader->row.count, reader->header.count) && !is_used(reader, column))
+        column++;
+    return column;
 }
 
 /* A header that names both ranks decides, since people move columns and add row numbers. */
 static void choose_columns(struct mosaic_reader *reader)
 {
-    static const char *const sources[] = { "source", "src", "sender", "from", NULL };
-    static const char *const destinations[] = { "destination", "dest",   "dst", "receiver",
-                                                "to",          "target", NULL };
-    size_t source = find_column(&reader->header, sources);
-    size_t destination = find_column(&reader->header, destinations);
+    size_t *columns = reader->columns;
 
-    if (source == STR_NOT_FOUND || destination == STR_NOT_FOUND) {
-        bool has_header = reader->header.count > 0;
-        struct csv_row header = { reader->header.items, reader->header.count };
-
-        source = first_used_column(&reader->row);
-        if (has_header && reader->row.count - source < ROLE_COUNT)
-            source = MIN(source, first_used_column(&header));
-        destination = source + 1;
+    if (!find_named_ranks(reader)) {
+        columns[SOURCE] = next_used_column(reader, 0);
+        columns[DESTINATION] = next_used_column(reader, columns[SOURCE] + 1);
     }
-
-    size_t value = MAX(source, destination) + 1;
-
-    /* With nothing after the ranks, the value is the nearest column before. */
-    if (value >= ROLE_COUNT && reader->header.count >= value &&
-        !field_at(reader->header.items, reader->header.count, value).size &&
-        !field_at(reader->row.fields, reader->row.count, value).size)
-        for (value--; value == source || value == destination;)
-            value--;
-    reader->columns[SOURCE] = source;
-    reader->columns[DESTINATION] = destination;
-    reader->columns[VALUE] = value;
+    columns[VALUE] = next_used_column(reader, MAX(columns[SOURCE], columns[DESTINATION]) + 1);
+    /* With nothing after the ranks, the value is the nearest column before them that has a name. */
+    for (size_t column = columns[VALUE]; !is_used(reader, columns[VALUE]) && column--;)
+        if (column != columns[SOURCE] && column != columns[DESTINATION] &&
+            field_at(reader->header.items, reader->header.count, column).size &&
+            reader->has_full_header)
+            columns[VALUE] = column;
 }
 
 static bool refuse_field(const struct mosaic_reader *reader, enum role role, const char *fault,
@@ -306,7 +322,7 @@ struct traffic *mosaic_read(struct arena *arena, const char *path, struct error 
     return ok ? traffic : NULL;
 }
 
-/* Any log has a line with a few numbers, so most of what follows must be alike. */
+/* Any log has a line with a few numbers, so without the header most rows must be alike. */
 bool mosaic_recognises(struct str head)
 {
     struct error ignored;
@@ -321,6 +337,10 @@ bool mosaic_recognises(struct str head)
         alike += fits;
         others += !fits && !is_remark(&reader);
     }
+
+    bool has_its_header =
+        reader.csv && csv_reader_separator(reader.csv) != ' ' && find_named_ranks(&reader);
+
     close_reader(&reader);
-    return alike && alike >= others;
+    return has_its_header || (alike && alike >= others);
 }

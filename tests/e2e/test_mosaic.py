@@ -33,6 +33,9 @@ SAVED = {
     + "".join(f"{row},{line}\n" for row, line in enumerate(CLEAN.split())),
     "moved columns": "Bytes,To,From\n"
     + "".join(",".join(line.split(",")[::-1]) + "\n" for line in CLEAN.split()),
+    "a row of units": "Bytes,To,From\nB,rank,rank\n"
+    + "".join(",".join(line.split(",")[::-1]) + "\n" for line in CLEAN.split()),
+    "empty columns": "a,,b,,c\n" + CLEAN.replace(",", ",,"),
     "joined files": "a,b,c\n2,1,7000\n# more\na,b,c\n" + CLEAN.replace("8000", "1000"),
     "a total": "a,b,c\n" + CLEAN + "Total,,1244067.75\n",
     "CRLF and a mark": "\ufeff" + CLEAN.replace("\n", "\r\n"),
