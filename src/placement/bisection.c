@@ -56,6 +56,22 @@ static bool cut_with_metis(struct bisection *bisection, const uint32_t *ranks, s
                                     &cut, bisection->sides) == METIS_OK;
 }
 
+/* Returns the number of the others. */
+static size_t put_silent_last(const struct graph *graph, uint32_t *ranks, size_t count)
+{
+    size_t talking = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        uint32_t rank = ranks[i];
+
+        if (graph_degree(graph, rank)) {
+            ranks[i] = ranks[talking];
+            ranks[talking++] = rank;
+        }
+    }
+    return talking;
+}
+
 static void split_range(struct bisection *bisection, size_t first_node, size_t end_node)
 {
     if (end_node - first_node < 2)
@@ -67,12 +83,19 @@ static void split_range(struct bisection *bisection, size_t first_node, size_t e
     size_t first_size = slots[middle_node] - slots[first_node];
     uint32_t *ranks = bisection->ranks + slots[first_node];
     uint32_t pair[2] = { (uint32_t)first_node, (uint32_t)middle_node };
-    bool is_cut = cut_with_metis(bisection, ranks, count, first_size);
 
-    /* Without a cut all begin on one side, and the exchange grows the other. */
-    for (size_t i = 0; i < count; i++)
-        bisection->labels[ranks[i]] = pair[is_cut && bisection->sides[i]];
-    exchange_run(bisection->exchange, ranks, count, pair, first_size);
+    /* Ranks that talk to nobody can fill the second half, and then nothing need be cut. */
+    if (put_silent_last(&bisection->search->graph, ranks, count) <= first_size) {
+        for (size_t i = first_size; i < count; i++)
+            bisection->labels[ranks[i]] = pair[1];
+    } else {
+        bool is_cut = cut_with_metis(bisection, ranks, count, first_size);
+
+        /* Without a cut all begin on one side, and the exchange grows the other. */
+        for (size_t i = 0; i < count; i++)
+            bisection->labels[ranks[i]] = pair[is_cut && bisection->sides[i]];
+        exchange_run(bisection->exchange, ranks, count, pair, first_size);
+    }
     split_range(bisection, first_node, middle_node);
     split_range(bisection, middle_node, end_node);
 }
