@@ -44,12 +44,13 @@ def compare(stencil: Stencil) -> tuple[float, float]:
     share = on_node_share(cells, order.read_text(), size)
     parts = Path(f"{graph}.part.{nodes}").read_text().split()
     kept = sum(weight for a, b, weight in cells if parts[a] == parts[b])
+    boxes = stencil.best_box_share()
     print(
-        f"{stencil}: {share:.2f}% in {ours.cpu_seconds:.3f} s; boxes {stencil.best_box_share():.2f}%"
+        f"{stencil}: {share:.2f}% in {ours.cpu_seconds:.3f} s; boxes {boxes:.2f}%"
         f"; METIS {100 * kept / sum(cell[2] for cell in cells):.2f}% in {metis.cpu_seconds:.3f} s"
         f"{'' if set(Counter(parts).values()) == {size} else ', with wrong sizes'}"
     )
-    return stencil.best_box_share() - share, ours.cpu_seconds / metis.cpu_seconds
+    return boxes - share, ours.cpu_seconds / metis.cpu_seconds
 
 
 if __name__ == "__main__":
