@@ -57,6 +57,20 @@ static bool offer_adapters(struct run *run, struct error *err)
     return true;
 }
 
+/*
+ * srun and MPICH pass the environment to other nodes, and Open MPI must be asked to. These two ways
+ * work from inside scripts, and unlike mca_base_env_list they go with the user's own -x options.
+ */
+static void ask_open_mpi_to_forward(struct job_plan *job, const char *options_path)
+{
+    static const char version_5_list[] = "PMIX_MCA_pmdl_ompi_include_envars";
+
+    append_to_variable(job, "OMPI_MCA_mca_base_envar_file_prefix", ",", options_path);
+    if (!job_getenv(job, version_5_list))
+        job_setenv(job, version_5_list, "OMPI_*,OPAL_*"); /* its default */
+    append_to_variable(job, version_5_list, ",", "LD_PRELOAD,ASAN_OPTIONS,FLOCKPROF_MPI_*");
+}
+
 static bool preload_agent(struct run *run, struct error *err)
 {
     struct job_plan *job = run_job(run);
@@ -82,11 +96,7 @@ static bool preload_agent(struct run *run, struct error *err)
     if (preloaded && *preloaded)
         append_to_variable(job, "LD_PRELOAD", ":", preloaded);
     job_setenv(job, MPI_SOCKET_VARIABLE, run_socket_name(run));
-    /*
-     * srun and MPICH pass the environment to other nodes, and Open MPI must be asked to. A file of
-     * -x options does that from inside scripts too, and alone goes with the user's own -x.
-     */
-    append_to_variable(job, "OMPI_MCA_mca_base_envar_file_prefix", ",", forwarding.path);
+    ask_open_mpi_to_forward(job, forwarding.path);
     /* AddressSanitizer otherwise refuses to start behind any preloaded library. */
     append_to_variable(job, "ASAN_OPTIONS", ":", "verify_asan_link_order=0");
     return true;

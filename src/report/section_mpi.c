@@ -24,8 +24,13 @@ static void summarise_time(struct screen *screen, const struct traffic *traffic)
         least = !least || mpi_percent(rank) < mpi_percent(least) ? rank : least;
         most = !most || mpi_percent(rank) > mpi_percent(most) ? rank : most;
     }
-    if (least == most)
+    if (!least || !most)
         return;
+    if (mpi_percent(most) - mpi_percent(least) < 1) {
+        screen_paragraph(screen, 2, "%s of each rank's time was in MPI.",
+                         human_percent(100 * mpi_ns / elapsed_ns).text);
+        return;
+    }
     screen_paragraph(screen, 2,
                      "%s of the ranks' time was in MPI: from %s for rank %td on %.*s to %s for "
                      "rank %td on %.*s.",
