@@ -72,7 +72,8 @@ const struct order_format order_formats[] = {
 bool order_accepts_host(struct str host)
 {
     for (size_t i = 0; i < host.size; i++)
-        if (!isalnum((unsigned char)host.data[i]) && !(i && memchr("-_.:", host.data[i], 4)))
+        if (!isalnum((unsigned char)host.data[i]) &&
+            !(i && host.data[i] && strchr("-_.:", host.data[i])))
             return false;
     return host.size > 0;
 }

@@ -1,0 +1,41 @@
+/* Mosaics, and what is made of them: a placement must keep the nodes' sizes and lose nothing. */
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "comm/mosaic.h"
+#include "placement/placement.h"
+#include "tests/fuzz/fuzz.h"
+
+enum { MAX_PLACED_RANKS = 200, RANKS_PER_NODE = 4 };
+
+static void check_placement(struct arena *arena, const struct matrix *matrix)
+{
+    struct layout present = layout_in_order(arena, matrix->size, RANKS_PER_NODE);
+    struct placement placement = placement_improve(arena, matrix, &present);
+
+    if (placement.share_after < placement.share_before ||
+        memcmp(layout_node_sizes(arena, &present), layout_node_sizes(arena, &placement.layout),
+               present.node_count * sizeof(size_t)) != 0)
+        abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct str input = { (const char *)data, size };
+    struct arena arena = { 0 };
+    struct error err;
+    int file = memfd_create("mosaic", 0);
+
+    if (!write_fully(file, input))
+        abort();
+    mosaic_recognises(input);
+
+    struct traffic *traffic =
+        mosaic_read(&arena, str_format(&arena, "/proc/self/fd/%d", file).data, &err);
+
+    if (traffic && traffic->bytes.size <= MAX_PLACED_RANKS)
+        check_placement(&arena, &traffic->bytes);
+    close(file);
+    arena_release(&arena);
+    return 0;
+}
