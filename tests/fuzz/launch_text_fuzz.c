@@ -1,0 +1,58 @@
+/* What users type for a run: node lists, launchers, and Spark's arguments and properties. */
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "io/output.h"
+#include "launch/launcher.h"
+#include "launch/shell_words.h"
+#include "launch/spark_submit.h"
+#include "tests/fuzz/fuzz.h"
+
+/* No name may pass for an option or mean anything to a shell. */
+static void try_nodes(struct arena *arena, struct str text)
+{
+    struct node_list nodes = { 0 };
+    struct error err;
+
+    nodes_parse(arena, text, &nodes, &err);
+    ARRAY_EACH(node, &nodes)
+        if (*node->host.data == '-' || strpbrk(node->host.data, " \n;&|$`'\"<>*?()\\"))
+            abort();
+}
+
+static void try_launcher(struct arena *arena, struct str text)
+{
+    struct launcher launcher;
+    struct error err;
+
+    if (launcher_parse(arena, text.data, &launcher, &err) &&
+        !launcher_command(arena, &launcher, &(struct node_address){ .host = STR("a") }).count)
+        abort();
+}
+
+/* The text is the properties file, and its words are the other arguments. */
+static void try_submit(struct arena *arena, struct str text)
+{
+    int file = memfd_create("properties", 0);
+    struct str_list arguments = { 0 };
+
+    write_fully(file, text);
+    *ARRAY_PUSH(arena, &arguments) = str_format(arena, "--properties-file=/proc/self/fd/%d", file);
+    if (!str_contains(text, "properties-file"))
+        shell_split(arena, text.data, &arguments);
+    if (spark_submit_parse(arena, arguments).options_end > arguments.count)
+        abort();
+    close(file);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct arena arena = { 0 };
+    struct str text = str_copy(&arena, (struct str){ size ? (const char *)data : "", size });
+
+    try_nodes(&arena, text);
+    try_launcher(&arena, text);
+    try_submit(&arena, text);
+    arena_release(&arena);
+    return 0;
+}
