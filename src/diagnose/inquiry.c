@@ -48,7 +48,7 @@ void inquiry_append(struct inquiry *inquiry, struct str *text, const char *forma
 
 static int64_t epoch_ns(const struct schedule *schedule, double time_ms)
 {
-    int64_t epoch_ms = schedule_epoch_ms(schedule, time_ms);
+    int64_t epoch_ms = int_add(schedule->origin_ms, (int64_t)clamp(time_ms, 0, 0x1p62));
 
     return MIN(MAX(epoch_ms, 0), INT64_MAX / NS_PER_MS) * NS_PER_MS;
 }

@@ -1,5 +1,4 @@
-/* The settings under which a stage ran, with Spark's defaults for its version. Advice starts here.
- */
+/* The settings under which a stage ran, with Spark's defaults for its version. */
 #pragma once
 
 #include "base/units.h"

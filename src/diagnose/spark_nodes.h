@@ -1,5 +1,4 @@
-/* Which recorded node ran which part of a Spark application. Both give NULL when none is known to.
- */
+/* Which recorded node ran which part of a Spark application; NULL when that is unknown. */
 #pragma once
 
 #include "model/node.h"

@@ -67,8 +67,7 @@ static bool was_recorded(const struct profile *profile)
     return profile->start_ns > 0 && profile->end_ns > profile->start_ns;
 }
 
-/* Two recordings are compared from their commands' start to their end, and logs by Spark's clock.
- */
+/* Two recordings are timed from their commands' start to their end, and logs by Spark's clock. */
 static void diff_times(struct arena *arena, const struct profile *const profiles[SIDES],
                        struct diff *diff)
 {

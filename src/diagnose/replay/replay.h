@@ -16,8 +16,7 @@ struct step_edit {
 struct scenario {
     ARRAY(struct step_edit) edits;   /* at most one for a step, in order of steps */
     const struct capacity *capacity; /* NULL for the recorded one */
-    /* Also drops, from the phases that it edits, the time in which tasks waited beside free slots.
-     */
+    /* Also drops from the edited phases the time in which tasks waited beside free slots. */
     bool without_delays;
 };
 

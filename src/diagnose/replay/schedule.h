@@ -74,12 +74,6 @@ static inline double schedule_time(const struct schedule *schedule, int64_t epoc
     return (double)epoch_ms - (double)schedule->origin_ms;
 }
 
-/* The position of a time within the application, since the epoch. */
-static inline int64_t schedule_epoch_ms(const struct schedule *schedule, double time_ms)
-{
-    return int_add(schedule->origin_ms, (int64_t)fmin(fmax(time_ms, 0), 0x1p62));
-}
-
 static inline bool piece_succeeded(const struct piece *piece)
 {
     return piece->task->outcome == TASK_SUCCEEDED;

@@ -3,7 +3,7 @@
 #include "diagnose/rules.h"
 #include "model/traffic.h"
 
-static const double LEAST_RATIO = 1.1;
+static const double LEAST_RATIO = 1.1, LEAST_REPORTED_PERCENT = 2;
 
 static double seconds_in_mpi(const struct mpi_rank *rank)
 {
@@ -62,8 +62,7 @@ static bool whole_node_is_slow(const struct traffic *traffic, const struct balan
     return on_node > 1 && on_node < balance->ranks;
 }
 
-/* Waiting for a rank whose node is in trouble belongs to that trouble. Gives the seconds it owns.
- */
+/* Waiting for a rank on a troubled node belongs to that trouble. Gives the seconds it owns. */
 static double pass_to_node_findings(struct inquiry *inquiry, const struct balance *balance,
                                     int64_t rank)
 {
@@ -134,34 +133,47 @@ static void examine_ranks(struct inquiry *inquiry, const struct traffic *traffic
                   rank);
 }
 
-/* CrayPat gives, for the user's functions together, the slowest rank's time less the mean. */
+/* In percent of the run, the slowest rank's time in the function less the mean. */
+static double excess_percent(const struct cray_function *function)
+{
+    if (function->seconds > 0)
+        return function->percent * function->imbalance_seconds / function->seconds;
+    /* CrayPat's imbalance is that excess as a share of the slowest rank's. */
+    return function->percent *
+           share_of(function->imbalance_percent, 100 - function->imbalance_percent);
+}
+
+/* A sampled report has shares but no seconds. */
 static void examine_report(struct inquiry *inquiry, const struct cray_report *report)
 {
     struct cray_function_list functions = cray_functions(inquiry->scratch, report);
     const struct cray_function *worst = NULL;
-    double sync = 0, seconds = 0;
+    double mpi_percent = 0, percent = 0;
 
     ARRAY_EACH(function, &functions) {
         if (!function->name.data) {
-            sync += str_starts_with(function->group, "MPI") ? fmax(function->seconds, 0) : 0;
-        } else if (str_is(function->group, "USER") && function->imbalance_seconds > seconds) {
+            mpi_percent += str_starts_with(function->group, "MPI") ? fmax(function->percent, 0) : 0;
+        } else if (str_is(function->group, "USER") && excess_percent(function) > percent) {
             worst = function;
-            seconds = function->imbalance_seconds;
+            percent = excess_percent(function);
         }
     }
-    seconds = fmin(seconds, sync); /* nothing is lost unless the others wait */
-    if (!worst || !inquiry_matters(inquiry, seconds))
+    percent = fmin(percent, mpi_percent); /* nothing is lost unless the others wait */
+    if (!worst || percent < LEAST_REPORTED_PERCENT)
         return;
 
-    struct finding *finding = inquiry_add(inquiry, seconds);
+    struct finding *finding =
+        inquiry_add(inquiry, share_of(worst->seconds * percent, worst->percent));
 
+    finding->percent = round(10 * percent) / 10;
     finding->title = SAY(inquiry, "Ranks have uneven work in %.*s", STR_ARG(worst->name));
-    finding->where = SAY(inquiry, "%.*s, in %.*s", STR_ARG(worst->name), STR_ARG(report->name));
+    finding->where = report->name;
     finding->evidence = SAY(
         inquiry,
-        "The slowest rank spent %s longer there than the mean of %s. Ranks spent %s each in MPI.",
-        human_seconds(worst->imbalance_seconds).text, human_seconds(worst->seconds).text,
-        human_seconds(sync).text);
+        "The average rank spent %s of the run there, and the slowest %s. Ranks spent %s in MPI.",
+        human_percent(worst->percent).text,
+        human_percent(fmin(worst->percent + excess_percent(worst), 100)).text,
+        human_percent(mpi_percent).text);
     finding->advice =
         SAY(inquiry,
             "Share out that function's work evenly. `pat_report -O load_balance` names the ranks.");
