@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import zstandard
-from causes import spark_cases
 from measure import BUILD, ROOT, provide
+
+from causes import spark_cases
 
 RANKS_SOURCE = ROOT / "tests" / "fixtures" / "mpi" / "ranks.c"
 
@@ -67,7 +68,6 @@ ENTER = """#!/bin/sh
 host=$1; shift
 exec unshare -u sh -c "hostname $host; $*"
 """
-MONITORS = "--jvm --jvm-options monitors"
 SCRUB = "while :; do ./scrub if=blocks of=/dev/null bs=8M iflag=direct status=none; done & "
 
 CASES = [
@@ -85,9 +85,7 @@ CASES = [
     Case("healthy-computing", "healthy", spin(60, 2)),
     Case("healthy-beside-hog", "healthy", "sleep 3", beside=hog(2)),
     Case("hot-regex", "hot-method", java("hot", "planted"), java("hot", "fixed"), "--jvm"),
-    Case(
-        "lock-client", "lock-contention", java("lock", "planted"), java("lock", "fixed"), MONITORS
-    ),
+    Case("lock-client", "lock-contention", java("lock", "planted"), java("lock", "fixed"), "--jvm"),
     Case(
         "ranks-one-slow",
         "mpi-imbalance",
@@ -132,7 +130,7 @@ CASES = [
         "lock-contention",
         spark("shareClient", "planted", 4),
         spark("shareClient", "fixed", 4),
-        MONITORS,
+        "--jvm",
     ),
 ]
 

@@ -4,6 +4,7 @@ import json
 import statistics
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -64,18 +65,16 @@ def ask(program: Path, *arguments: str | Path) -> Any:
 
 
 def judge_causes(program: Path, folder: Path) -> list[Verdict]:
-    verdicts = []
-    with tempfile.TemporaryDirectory() as scratch:
-        for line in (folder / "cases.tsv").read_text().splitlines()[1:]:
-            name, kind = line.split("\t")
-            planted = unpack(folder, name, Path(scratch))
-            twin = planted if kind == "healthy" else unpack(folder, f"{name}.fixed", Path(scratch))
-            times = ask(program, "diff", twin, planted)
-            findings = ask(program, "report", planted)["findings"]
-            verdicts.append(
-                Verdict(name, kind, times["after_seconds"], findings, times["change_seconds"])
-            )
-    return verdicts
+    def judge(line: str) -> Verdict:
+        name, kind = line.split("\t")
+        planted = unpack(folder, name, Path(scratch))
+        twin = planted if kind == "healthy" else unpack(folder, f"{name}.fixed", Path(scratch))
+        times = ask(program, "diff", twin, planted)
+        findings = ask(program, "report", planted)["findings"]
+        return Verdict(name, kind, times["after_seconds"], findings, times["change_seconds"])
+
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(2) as pool:
+        return list(pool.map(judge, (folder / "cases.tsv").read_text().splitlines()[1:]))
 
 
 def median_error(verdicts: list[Verdict]) -> float:
@@ -84,12 +83,12 @@ def median_error(verdicts: list[Verdict]) -> float:
 
 def judge_reruns(program: Path, folder: Path) -> list[Rerun]:
     """Predicts from the run on 4 slots."""
+    applications = ask(program, "report", *folder.glob("whatif-*"))["applications"]
+    real = {each["name"]: each["seconds"] for each in applications}
     reruns = []
     for base in sorted(folder.glob("whatif-*.4.zstd")):
         name = base.name.split(".")[0]
         for each in ask(program, "whatif", base, "--cores", "2,8,16")["predictions"]:
-            (real,) = ask(program, "report", folder / f"{name}.{each['cores']}.zstd")[
-                "applications"
-            ]
-            reruns.append(Rerun(name, each["cores"], each["seconds"], real["seconds"]))
+            slots = each["cores"]
+            reruns.append(Rerun(name, slots, each["seconds"], real[f"{name}.{slots}"]))
     return reruns

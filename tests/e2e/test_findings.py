@@ -274,3 +274,17 @@ def test_the_manual_lists_every_kind():
         set(re.findall(r"^\| `([a-z-]+)` \|", (ROOT / "docs/findings.md").read_text(), re.M))
         >= kinds
     )
+
+
+def test_folded_stacks_give_a_share_without_seconds(tmp_path):
+    stacks = (
+        "App.main;App.parse;java.util.regex.Pattern.match 70\nApp.main;App.sum 20\nApp.main 10\n"
+    )
+    (tmp_path / "app.folded").write_text(stacks)
+    (hot,) = report(tmp_path / "app.folded")["findings"]
+    assert (hot["title"], hot["percent"], hot["seconds_lost"]) == ("App.parse is hot", 70, 0)
+
+
+def test_imbalance_in_a_craypat_report_is_its_own_figure():
+    (uneven,) = report(FIXTURES / "craypat" / "constructed.rpt")["findings"]
+    assert (uneven["kind"], uneven["seconds_lost"]) == ("mpi-imbalance", 50)
