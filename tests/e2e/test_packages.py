@@ -1,5 +1,6 @@
 """The packages, and the README's two commands, each in a bare Debian root."""
 
+import contextlib
 import json
 import os
 import re
@@ -46,11 +47,17 @@ def bare_root(tmp_path_factory):
     shutil.rmtree(root)
 
 
+@contextlib.contextmanager
+def copy_of(root, folder):
+    subprocess.run(["cp", "-a", root, folder / "root"], check=True)
+    yield folder / "root"
+    shutil.rmtree(folder / "root")
+
+
 @pytest.fixture
 def root(bare_root, tmp_path):
-    subprocess.run(["cp", "-a", bare_root, tmp_path / "root"], check=True)
-    yield tmp_path / "root"
-    shutil.rmtree(tmp_path / "root")
+    with copy_of(bare_root, tmp_path) as copy:
+        yield copy
 
 
 @pytest.fixture(scope="module")
@@ -104,12 +111,21 @@ def test_the_tarball_runs_on_old_systems(packages, tmp_path):
         assert max(map(newest_glibc, agents)) <= 17
 
 
-def test_two_commands_are_the_whole_set_up(root):
-    """As a user who is not root but may use sudo, and without the corpus."""
-    inside(root, "apt-get update; apt-get install -y git make sudo")
-    (root / "etc/sudoers.d/ann").write_text("ann ALL=(ALL) NOPASSWD: ALL\n")
-    subprocess.run(["git", "clone", "--bare", "--no-local", ROOT, root / "srv/origin"], check=True)
-    inside(root, "chown -R ann /srv/origin")
-    inside(root, "git clone file:///srv/origin flockprof", "ann")
-    assert "nightly-orders" in inside(root, "cd flockprof; make demo", "ann")
-    print(inside(root, "cd flockprof; make test", "ann"))
+@pytest.fixture(scope="module")
+def clone(bare_root, tmp_path_factory):
+    """A root where a user who may use sudo has cloned the repository. It has no corpus."""
+    with copy_of(bare_root, tmp_path_factory.mktemp("clone")) as root:
+        inside(root, "apt-get update; apt-get install -y --no-install-recommends git make sudo")
+        (root / "etc/sudoers.d/ann").write_text("ann ALL=(ALL) NOPASSWD: ALL\n")
+        subprocess.run(["git", "clone", "--bare", "--no-local", ROOT, root / "srv/git"], check=True)
+        inside(root, "chown -R ann /srv/git")
+        inside(root, "git clone file:///srv/git flockprof", "ann")
+        yield root
+
+
+def test_make_demo_is_the_whole_set_up(clone):
+    assert "nightly-orders" in inside(clone, "cd flockprof; make demo", "ann")
+
+
+def test_make_test_passes_for_an_ordinary_user(clone):
+    assert " passed" in inside(clone, "cd flockprof; make test", "ann")
