@@ -221,9 +221,12 @@ def google_login(tmp_path, credentials):
     ):
         file = tmp_path / "credentials.json"
         file.write_text(json.dumps(credentials | {"token_uri": tokens.url}))
-        assert reads_whole("gs://b/l", GOOGLE_APPLICATION_CREDENTIALS=file, **bucket_options(store))
+        (tmp_path / ".netrc").write_text("default login ann password word\n")
+        options = bucket_options(store) | {"GOOGLE_APPLICATION_CREDENTIALS": file, "HOME": tmp_path}
+        assert reads_whole("gs://b/log", **options)
     assert {request.headers["Authorization"] for request in store.seen} == {"Bearer granted"}
     (request,) = tokens.seen
+    assert "Authorization" not in request.headers
     return {name: value for name, (value,) in parse_qs(request.body).items()}
 
 

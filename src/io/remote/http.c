@@ -83,9 +83,9 @@ static bool send_to(struct download *download, const char *address, bool is_redi
         options.body = request->body;
         if (request->header)
             *ARRAY_PUSH(arena, &options.headers) = str_of(request->header);
-        if (!request->authorize)
+        if (!request->authorize && !request->header && !request->body)
             options.login = download->uses_kerberos ? LOGIN_KERBEROS : LOGIN_PASSWORD;
-        else if (!request->authorize(arena, request, url, &options.headers, err))
+        if (request->authorize && !request->authorize(arena, request, url, &options.headers, err))
             return false;
     }
     if (exchange_begin(&download->exchange, &options, err))

@@ -13,14 +13,13 @@ struct http_reply {
     struct str headers, body;
 };
 
-/* Only `url` is required. */
+/* Only `url` is required. With no body, header or `authorize`, the user's own login is offered. */
 struct http_request {
     const char *url;
     const char *method; /* GET */
     const char *body;
     const char *header;
-    /* Adds credentials, afresh for each try. Without it, the URL or ~/.netrc may hold a password.
-     */
+    /* Adds credentials, afresh for each try. */
     bool (*authorize)(struct arena *arena, const struct http_request *request, struct url url,
                       struct str_list *headers, struct error *err);
     const char *region; /* for `authorize` */
