@@ -1,4 +1,4 @@
-"""The HTML report's size, time to open and time to zoom, on constructed runs that fill its budgets."""
+"""The HTML report's size, time to open and time to zoom, on large constructed runs."""
 
 import importlib
 import statistics

@@ -74,7 +74,7 @@ type Setting = [name: string, value: string];
 interface Spark {
   id: string;
   name: string;
-  user: string | null;
+
   version: string | null;
   ended: boolean;
   job_count: number;

@@ -38,7 +38,8 @@ TASK_END = (
     '{"Event":"SparkListenerTaskEnd","Stage ID":%d,"Stage Attempt ID":0,"Task End Reason":%s,'
     '"Task Info":{"Task ID":%d,"Index":%d,"Attempt":0,"Launch Time":%d,"Executor ID":"%d",'
     '"Host":%s,"Finish Time":%d,"Failed":%s},"Task Metrics":{"Executor Run Time":%d,'
-    '"Executor CPU Time":%d,"JVM GC Time":%d,"Input Metrics":{"Bytes Read":%d,"Records Read":%d}}}\n'
+    '"Executor CPU Time":%d,"JVM GC Time":%d,'
+    '"Input Metrics":{"Bytes Read":%d,"Records Read":%d}}}\n'
 )
 
 
@@ -147,6 +148,22 @@ def insert(database, table, **values):
     ).lastrowid
 
 
+# A table of samples, the columns that vary, and those that do not.
+DISK = (
+    "disk_samples",
+    "read_sectors written_sectors busy_ms",
+    {"name": "sda", "reads": 0, "writes": 0},
+)
+LINK = "link_samples", "received_bytes sent_bytes", {"name": "eth0"}
+HOST = (
+    "host_samples",
+    "user_ticks idle_ticks free_kib available_kib",
+    {"cpu_count": CORES, "memory_kib": 64 * 2**20, "buffers_kib": 0, "cached_kib": 0, "slab_kib": 0}
+    | {f"{use}_ticks": 0 for use in ["nice", "system", "iowait", "irq", "softirq", "steal"]},
+)
+MOST_FLOWS = 2e5, 1e5, 400, 2e8, 2e8  # a second, of the disk's and the link's columns
+
+
 def add_node(database, name, busy_percents, rng):
     """One sample a second. Memory, disk and network are noise, which compresses worst."""
     start_ns = START_MS * 10**6
@@ -168,40 +185,25 @@ def add_node(database, name, busy_percents, rng):
         database, "devices", **first, kind="interface", name="eth0", in_total=1, speed_mbit=10_000
     )
     hosts, disks, links = [], [], []
-    busy, flows = 0, [0] * 5
+    busy, flows = 0, [0] * len(MOST_FLOWS)
     for second, percent in enumerate([0, *busy_percents]):
         busy += percent * CORES
         flows = [
-            flow + int(rng.random() * most)
-            for flow, most in zip(flows, (2e5, 1e5, 400, 2e8, 2e8), strict=True)
+            flow + int(rng.random() * most) for flow, most in zip(flows, MOST_FLOWS, strict=True)
         ]
         free_kib = int((20 + 8 * rng.random()) * 2**20)
-        now = (stream, start_ns + second * SECOND)
-        hosts.append((*now, busy, second * 100 * CORES - busy, free_kib, free_kib))
-        disks.append((*now, *flows[:3]))
-        links.append((*now, *flows[3:]))
+        now = start_ns + second * SECOND
+        hosts.append((now, busy, second * 100 * CORES - busy, free_kib, free_kib))
+        disks.append((now, *flows[:3]))
+        links.append((now, *flows[3:]))
     # A tick's devices precede its host sample.
-    order = next(database.sequence) * SEQ_STEP
-    for offset, (table, columns, fixed, rows) in enumerate(
-        [
-            (
-                "disk_samples",
-                "read_sectors, written_sectors, busy_ms, name, reads, writes",
-                "'sda', 0, 0",
-                disks,
-            ),
-            ("link_samples", "received_bytes, sent_bytes, name", "'eth0'", links),
-            (
-                "host_samples",
-                "user_ticks, idle_ticks, free_kib, available_kib, cpu_count, memory_kib, buffers_kib, "
-                "cached_kib, slab_kib, nice_ticks, system_ticks, iowait_ticks, irq_ticks, softirq_ticks, steal_ticks",
-                f"{CORES}, {64 * 2**20}" + ", 0" * 9,
-                hosts,
-            ),
-        ]
-    ):
-        sql = f"INSERT INTO {table} (seq, stream_id, time_ns, {columns}) VALUES (?, {'?, ' * len(rows[0])}{fixed})"
-        database.executemany(sql, ((order + 3 * i + offset, *row) for i, row in enumerate(rows)))
+    seq = next(database.sequence) * SEQ_STEP
+    for i, (kind, rows) in enumerate([(DISK, disks), (LINK, links), (HOST, hosts)]):
+        table, columns, constants = kind
+        names = ", ".join(["seq", "stream_id", "time_ns", *columns.split(), *constants])
+        values = ", ".join(["?"] * (2 + len(rows[0])) + [repr(v) for v in constants.values()])
+        numbered = ((seq + 3 * tick + i, stream, *row) for tick, row in enumerate(rows))
+        database.executemany(f"INSERT INTO {table} ({names}) VALUES ({values})", numbered)
 
 
 def add_jvm(database, node, executor, methods, seconds):

@@ -52,7 +52,7 @@ export function runFacts({ spark, cluster, traffic, craypat, epoch_ms, exit_stat
   return facts({
     Application: spark?.id,
     Spark: spark?.version,
-    User: spark?.user,
+
     Started: epoch_ms > 0 && format(epoch_ms, "epoch_ms"),
     Jobs: spark && format(spark.job_count, "count"),
     Stages: spark && format(spark.stage_count, "count"),

@@ -146,7 +146,6 @@ void run_write_spark(struct run_writer *writer)
     json_open_object(out, "spark");
     json_put_str(out, "id", app->id);
     run_put_text(writer, "name", app->name);
-    json_put_str(out, "user", app->user);
     json_put_str(out, "version", app->version);
     json_put_bool(out, "ended", app->end_ms != INT_NULL);
     json_put_int(out, "job_count", (int64_t)app->jobs.count);
