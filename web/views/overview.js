@@ -65,7 +65,7 @@ export function runFacts({ spark, cluster, traffic, craypat, epoch_ms, exit_stat
       spark && format(spark.executors.filter(({ id }) => id !== "driver").length || 1, "count"),
     Nodes: cluster && format(cluster.nodes.length, "count"),
     Ranks: ranks && format(ranks, "count"),
-    "Exit status": exit_status != null && span(exit_status ? "bad" : "", `${exit_status}`),
+    "Exit status": !!exit_status && span("bad", `${exit_status}`),
   });
 }
 
