@@ -5,7 +5,8 @@ CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
 PYTEST = $$(scripts/provide python)/bin/pytest
 
-.PHONY: all setup demo test test-build test-slow test-sanitized lint fuzz format bench install package clean
+.PHONY: all setup demo test test-build test-slow sanitized-build test-sanitized \
+	lint fuzz format bench install package clean
 
 all:
 	@scripts/install-packages --check-tools
@@ -31,10 +32,12 @@ test-slow: test-build
 	@scripts/install-packages slow
 	FLOCKPROF_BUILD=$(BUILD) $(PYTEST) -m slow
 
-# Tests marked `heavy` spend their time in Spark or a browser, so they run once, under `make test`.
-test-sanitized:
+sanitized-build:
 	@$(MAKE) --no-print-directory test-build BUILD=build-sanitized \
 		CMAKE_FLAGS="-DFLOCKPROF_SANITIZE=address,undefined $(CMAKE_FLAGS)"
+
+# Tests marked `heavy` spend their time in Spark or a browser, so they run once, under `make test`.
+test-sanitized: sanitized-build
 	ctest --test-dir build-sanitized --output-on-failure --parallel $(JOBS)
 	FLOCKPROF_BUILD=build-sanitized $(PYTEST) -m "not slow and not heavy"
 
@@ -63,4 +66,4 @@ package:
 	FLOCKPROF_BUILD=$(BUILD) python3 packaging/package.py
 
 clean:
-	rm -rf $(BUILD) build-sanitized
+	rm -rf $(BUILD) build-sanitized build-fuzz

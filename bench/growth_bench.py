@@ -32,7 +32,8 @@ def jobs(count: int, tasks: int) -> Iterator[str]:
     updates = [generator.randrange(10**6) for _ in range(10_007)]
     for job in range(count):
         start = START + job * (tasks + 4) * 25
-        stage = {"Stage ID": job, "Submission Time": start}
+        stage = {"Stage ID": job, "Submission Time": start, "Number of Tasks": tasks}
+        yield line("SparkListenerStageSubmitted", {"Stage Info": stage})
         yield line(
             "SparkListenerJobStart",
             {"Job ID": job, "Submission Time": start, "Stage Infos": [stage]},

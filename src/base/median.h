@@ -31,6 +31,15 @@ static inline void median_add(struct median *median, int64_t value)
     median->count++;
 }
 
+/* Keeps all but the median, for less. Use only this on such a struct. */
+static inline void median_add_to_bounds(struct median *median, int64_t value)
+{
+    median->min = median->count ? MIN(median->min, value) : value;
+    median->max = median->count ? MAX(median->max, value) : value;
+    median->total = int_add(median->total, value);
+    median->count++;
+}
+
 void median_merge(struct median *into, const struct median *from);
 /* Of an even count, the mean of the middle two, truncated. 0 when empty. */
 int64_t median_value(const struct median *median);

@@ -1,7 +1,7 @@
 #include "spark/events/accumulators.h"
 
 /* Past this many updates (8 bytes each), finished stages keep only their medians and histograms. */
-enum { MAX_WAITING_UPDATES = 2 << 20 };
+enum { MAX_WAITING_UPDATES = 1 << 20 };
 
 bool accumulator_is_wanted(const struct builder *builder, struct str name)
 {
@@ -103,37 +103,41 @@ void read_stage_totals(struct builder *builder, struct open_stage *stage, struct
         compact_finished(builder);
 }
 
-static struct value_summary summarise(const struct builder *builder, const struct median *updates,
-                                      int64_t unseen_total)
+static int64_t median_if_kept(const struct builder *builder, const struct median *updates)
 {
-    bool wants_median = builder->options.keep & SPARK_KEEP_ACCUMULATORS;
-
-    return (struct value_summary){ updates->min, wants_median ? median_value(updates) : 0,
-                                   updates->max, int_add(updates->total, unseen_total),
-                                   updates->count };
+    return builder->options.keep & SPARK_KEEP_ACCUMULATORS ? median_value(updates) : 0;
 }
 
-static void summarise_across_stages(const struct builder *builder, struct accumulator *first)
+static struct value_summary summarise(const struct builder *builder,
+                                      const struct open_accumulator *open)
 {
-    struct value_summary *summary = &first->in_stage;
+    const struct median *updates = &open->updates;
 
-    if (first->next_stage) {
-        struct median all = { 0 };
-        int64_t unseen_total = 0, least = first->in_stage.min;
+    return (struct value_summary){ updates->min, median_if_kept(builder, updates), updates->max,
+                                   int_add(updates->total, open->unseen_total), updates->count };
+}
 
-        for (const struct accumulator *in = first; in; in = in->next_stage) {
-            median_merge(&all, &((const struct open_accumulator *)in)->updates);
-            unseen_total =
-                int_add(unseen_total, ((const struct open_accumulator *)in)->unseen_total);
-            least = MIN(least, in->in_stage.min);
-        }
-        summary = ARENA_NEW(builder->arena, struct value_summary);
-        *summary = summarise(builder, &all, unseen_total);
-        summary->min = least;
-        median_release(&all);
+static const struct value_summary *summarise_across_stages(const struct builder *builder,
+                                                           const struct accumulator *first)
+{
+    if (!first->next_stage)
+        return &first->in_stage;
+
+    struct value_summary *all = ARENA_NEW(builder->arena, struct value_summary);
+    struct median updates = { 0 };
+
+    *all = (struct value_summary){ .min = first->in_stage.min, .max = first->in_stage.max };
+    for (const struct accumulator *in = first; in; in = in->next_stage) {
+        all->min = MIN(all->min, in->in_stage.min);
+        all->max = MAX(all->max, in->in_stage.max);
+        all->total = int_add(all->total, in->in_stage.total);
+        all->count += in->in_stage.count;
+        if (builder->options.keep & SPARK_KEEP_ACCUMULATORS)
+            median_merge(&updates, &((const struct open_accumulator *)in)->updates);
     }
-    for (struct accumulator *in = first; in; in = in->next_stage)
-        in->in_all_stages = summary;
+    all->median = median_if_kept(builder, &updates);
+    median_release(&updates);
+    return all;
 }
 
 static int compare_accumulators(const void *left, const void *right)
@@ -153,13 +157,16 @@ void finish_accumulators(struct builder *builder)
         struct open_accumulator *open = (struct open_accumulator *)app->accumulators.items[i];
         int64_t *first = int_map_slot(&app->accumulator_positions, builder->arena, open->public.id);
 
-        open->public.in_stage = summarise(builder, &open->updates, open->unseen_total);
+        open->public.in_stage = summarise(builder, open);
         open->public.next_stage = *first == INT_NULL ? NULL : app->accumulators.items[*first];
         *first = (int64_t)i;
     }
-    ARRAY_EACH(accumulator, &app->accumulators)
-        if (spark_find_accumulator(app, (*accumulator)->id) == *accumulator)
-            summarise_across_stages(builder, *accumulator);
+    ARRAY_EACH(item, &app->accumulators) {
+        const struct accumulator *first = spark_find_accumulator(app, (*item)->id);
+
+        (*item)->in_all_stages =
+            first == *item ? summarise_across_stages(builder, first) : first->in_all_stages;
+    }
     ARRAY_EACH(accumulator, &app->accumulators)
         median_release(&((struct open_accumulator *)*accumulator)->updates);
 }

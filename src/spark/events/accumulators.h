@@ -22,7 +22,10 @@ static inline struct open_accumulator **accumulator_add(struct builder *builder,
 {
     if (!*link || (*link)->public.id != id)
         *link = builder_accumulator(builder, stage_id, id, *name);
-    median_add(&(*link)->updates, update);
+    if (builder->options.keep & SPARK_KEEP_ACCUMULATORS)
+        median_add(&(*link)->updates, update);
+    else
+        median_add_to_bounds(&(*link)->updates, update);
     return &(*link)->successor;
 }
 

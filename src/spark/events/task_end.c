@@ -98,8 +98,15 @@ static int32_t narrow(int64_t value)
 static void keep_task(struct builder *builder, struct spark_stage *stage,
                       const struct task_end *end, uint32_t executor)
 {
+    enum { MAX_RESERVED_TASKS = 1024 };
     const int64_t *of = end->numbers;
 
+    /* Small arrays leave their old copies in the arena when they grow. */
+    if (!stage->tasks.capacity && stage->planned_tasks > 0) {
+        stage->tasks.capacity = (size_t)MIN(stage->planned_tasks, MAX_RESERVED_TASKS);
+        stage->tasks.items = arena_grow(builder->arena, NULL, 0,
+                                        stage->tasks.capacity * sizeof(*stage->tasks.items));
+    }
     *ARRAY_PUSH(builder->arena, &stage->tasks) = (struct spark_task){
         .id = of[END_TASK_ID],
         .launch_ms = of[END_LAUNCH_MS],
