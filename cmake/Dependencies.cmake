@@ -2,6 +2,13 @@
 # that is missing is named at once, with the package that supplies it.
 find_package(Threads REQUIRED)
 
+# A conda compiler brings a libc of its own, so the system's headers and libraries do not suit it.
+get_filename_component(compiler_prefix ${CMAKE_C_COMPILER}/../.. ABSOLUTE)
+if(EXISTS ${compiler_prefix}/conda-meta)
+    list(APPEND CMAKE_PREFIX_PATH ${compiler_prefix})
+    list(APPEND CMAKE_IGNORE_PREFIX_PATH /usr /usr/local /)
+endif()
+
 function(find_dependency_files name header library)
     find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${name} lib${name})
     find_library(${name}_LIBRARY NAMES ${library})

@@ -31,8 +31,6 @@ CARRIED = "lib/flockprof/libraries"
 def build_program(environment: Path, folder: Path) -> None:
     cmake_build(
         folder,
-        f"CMAKE_PREFIX_PATH={environment}",
-        "CMAKE_IGNORE_PREFIX_PATH=/usr;/usr/local;/",
         "WITH_JVM=OFF",
         "WITH_MPI=OFF",
         PATH=f"{environment}/bin:{os.environ['PATH']}",
