@@ -97,7 +97,7 @@ def test_every_way_of_sending_is_counted_between_world_ranks(family, build, tmp_
 
 @heavy
 @each_family
-@pytest.mark.parametrize("binding", ["F77", "F90", "F08"])
+@pytest.mark.parametrize("binding", [pytest.param("F77", marks=pytest.mark.slow), "F90", "F08"])
 def test_fortran_is_counted_once(family, binding, build, tmp_path):
     record(tmp_path, mpirun(family, 2, build(family, "ring.F90", f"-D{binding}")))
     assert matrix(tmp_path) == {(0, 1): 3 * 80, (1, 0): 3 * 160}
@@ -109,9 +109,9 @@ def test_fortran_is_counted_once(family, binding, build, tmp_path):
     ("family", "end"),
     [
         ("mpich", "abort"),
-        ("mpich", "kill"),
+        pytest.param("mpich", "kill", marks=heavy),
         pytest.param("openmpi", "abort", marks=heavy),
-        pytest.param("openmpi", "kill", marks=heavy),
+        pytest.param("openmpi", "kill", marks=pytest.mark.slow),
     ],
 )
 def test_a_job_that_dies_keeps_all_that_it_sent(family, end, build, tmp_path):

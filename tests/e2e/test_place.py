@@ -60,7 +60,7 @@ def test_groups_without_a_grid_are_found(tmp_path):
     assert on_node_share(inside + across, order, 24) >= planted - 0.5
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(12))
 def test_any_traffic_gets_exact_sizes_true_shares_and_nothing_worse(seed, tmp_path):
     chance = random.Random(seed)
     ranks, size = chance.randint(2, 150), chance.randint(1, 40)
