@@ -10,12 +10,19 @@ import chromium
 import constructed
 import pytest
 from chromium import next_frame, visit
-from harness import CORPUS, FIXTURES, ROOT, flockprof, needs_corpus
+from harness import FIXTURES, ROOT, corpus_paths, flockprof
 
 pytestmark = pytest.mark.heavy
 
 EXAMPLE = ROOT / "examples" / "nightly-orders.zstd"
 HOSTILE = """=1+1"'</script></title><img src=x onerror=alert(1)>&amp;"""
+CORPUS_INPUTS = [
+    "spark/rapids/logs/*/*",
+    "spark/apache/*",
+    "craypat/reports/*.rpt",
+    "craypat/mosaic/*.csv",
+    "pat",
+]
 GUTTER, FLAME_ROW = 112, 18
 SECONDS = 60
 NODES = [f"node-{i}" for i in range(40)]
@@ -310,19 +317,9 @@ def test_chromiums_own_reader_takes_the_trace(browser):
 
 
 @pytest.mark.slow
-@needs_corpus
-def test_every_view_of_the_corpus(tab, tmp_path):
-    patterns = [
-        "spark/rapids/logs/*/*",
-        "spark/apache/*",
-        "craypat/reports/*.rpt",
-        "craypat/mosaic/*.csv",
-        "pat",
-    ]
-    toured = 0
-    for path in [path for pattern in patterns for path in sorted(CORPUS.glob(pattern))]:
-        page = tmp_path / f"{toured}.html"
-        if flockprof("report", path, "-o", page, status=None).returncode == 0:
-            visit(tab, page, "stage=0")
-            toured += bool(tour(tab))
-    assert toured > 70
+@pytest.mark.parametrize(
+    "path", [path for pattern in CORPUS_INPUTS for path in corpus_paths(pattern)]
+)
+def test_every_view_of_the_corpus(tab, tmp_path, path):
+    visit(tab, page_of(tmp_path, path), "stage=0")
+    assert len(tour(tab)) > 1

@@ -110,7 +110,8 @@ export function hotMethodTable(profile, apply, limit) {
           unit,
           style: "bar",
           help: "In the method itself. Sorts by size, either way",
-          value: (row) => Math.abs(row.self - row.selfBefore),
+          value: (row) => row.self - row.selfBefore,
+          size: (row) => Math.abs(row.self - row.selfBefore),
           show: (row) => formatChange(row.self - row.selfBefore, unit),
         },
       ]

@@ -11,6 +11,7 @@ import { get, onChange, set } from "web/ui/state.js";
  * @typedef {object} Column
  * @property {string} label
  * @property {(row: Row) => Cell} value what is sorted and downloaded
+ * @property {(row: Row) => number} [size] what is sorted and drawn as a bar, if not the value
  * @property {Unit} [unit] of a number
  * @property {(row: Row) => Content} [show] instead of the value
  * @property {"wide" | "wrap" | "bar"} [style] cut to the room left; on many lines; with a bar
@@ -36,6 +37,7 @@ const FILTER_FROM_ROWS = 11;
 /** @template Row @param {Column<Row>} column @param {Row} row */
 function cellText(column, row) {
   const value = column.value(row);
+  if (typeof value === "boolean") return value ? "yes" : "no";
   return typeof value === "number" ? format(value, column.unit ?? "none") : `${value ?? "–"}`;
 }
 
@@ -58,9 +60,10 @@ function download(id, columns, rows) {
 }
 
 /** Nulls come last either way. @template Row @param {Row[]} rows @param {Column<Row>} column @param {number} sign */
-function sorted(rows, column, sign) {
+function sorted(rows, { value, size }, sign) {
+  const keyOf = size ?? value;
   return rows.toSorted((first, second) => {
-    const [a, b] = [column.value(first), column.value(second)];
+    const [a, b] = [keyOf(first), keyOf(second)];
     if (a == null || b == null) return Number(a == null) - Number(b == null);
     return sign * (typeof a === "string" ? compareNames(a, `${b}`) : Number(a) - Number(b));
   });
@@ -68,11 +71,12 @@ function sorted(rows, column, sign) {
 
 /** @template Row @param {Column<Row>} column @param {Row[]} rows @returns {(row: Row) => HTMLElement} */
 function cellMaker(column, rows) {
-  const most = column.style === "bar" ? highest(rows, (row) => Number(column.value(row))) : 0;
+  const sizeOf = column.size ?? ((/** @type {Row} */ row) => Number(column.value(row)));
+  const most = column.style === "bar" ? highest(rows, sizeOf) : 0;
   const classes = column.unit ? `number ${column.style ?? ""}` : (column.style ?? "text");
   return (row) => {
     const text = cellText(column, row);
-    const style = most ? `--share: ${Math.max(0, Number(column.value(row))) / most}` : null;
+    const style = most ? `--share: ${Math.max(0, sizeOf(row)) / most}` : null;
     const title = text.length > 24 && column.style !== "wrap" ? text : null;
     const faint = column.optional && !column.value(row) ? " muted" : "";
     return h("td", { class: classes + faint, style, title }, column.show ? column.show(row) : text);

@@ -11,7 +11,7 @@ import { table } from "web/ui/table.js";
 export function columnsOf({ columns }) {
   const isTree = columns[0].name === "level" && columns[1]?.name === "name";
   return columns.map(({ label, help, unit }, i) => ({
-    label: capitalised(label),
+    label: capitalised(label.replace(/\b(cpus?|gc|mpi|jvm|pid)\b/g, (word) => word.toUpperCase())),
     help: help ?? undefined,
     unit,
     style: isTree && i === 1 ? "wide" : undefined,

@@ -68,7 +68,7 @@ void curve_add_series(struct curve *curve, const struct series *series)
     for (size_t i = 0; series && i < series->count; i++)
         if (isfinite(series->means[i]))
             first = add_from(curve, first, series->timeline->items[series->first + i],
-                             series->means[i], fmax(series->means[i], series->peaks[i]));
+                             series->means[i], fmaxf(series->means[i], series->peaks[i]));
 }
 
 double curve_mean(const struct curve *curve, size_t point)
