@@ -10,6 +10,7 @@
 
 #define PING_INTERVAL_NS (3 * NS_PER_SECOND)
 #define ENDING_TIMEOUT_NS (3 * NS_PER_SECOND)
+#define LOGIN_TIMEOUT_NS (15 * NS_PER_SECOND)
 #define PROMPT_TIMEOUT_NS (120 * NS_PER_SECOND)
 #define SUSPENDED_TIMEOUT_NS (NS_PER_SECOND * 24 * 3600)
 
@@ -262,10 +263,17 @@ static struct str last_words(struct peer *peer)
     return buf_finish(&words, peer->context->arena);
 }
 
+/* A login takes far longer than a ping, and a person at a prompt longer still. */
+static int64_t patience_ns(const struct peer *peer)
+{
+    int64_t least_ns = peer->may_prompt ? PROMPT_TIMEOUT_NS : LOGIN_TIMEOUT_NS;
+
+    return MAX(peer->context->timeout_ns, peer->was_connected ? 0 : least_ns);
+}
+
 void peer_tick(struct peer *peer, int64_t elapsed_ns)
 {
-    int64_t timeout_ns = peer->context->timeout_ns;
-    bool is_prompting = peer->may_prompt && peer->state == PEER_LOGGING_IN;
+    int64_t timeout_ns = patience_ns(peer);
 
     if (peer->state == PEER_QUEUED || peer->state == PEER_GONE)
         return;
@@ -277,7 +285,7 @@ void peer_tick(struct peer *peer, int64_t elapsed_ns)
         if (!peer->failure.data && peer->awaited)
             peer->failure = last_words(peer);
         peer_release(peer);
-    } else if (peer->silent_ns > (is_prompting ? PROMPT_TIMEOUT_NS : timeout_ns)) {
+    } else if (peer->silent_ns > timeout_ns) {
         end_link(peer, str_format(peer->context->arena, "no answer for %s",
                                   human_seconds((double)timeout_ns / NS_PER_SECOND).text));
     } else if (peer->awaited_ns > TIMEOUTS_FOR_AN_ANSWER * timeout_ns) {

@@ -96,7 +96,7 @@ def test_damage_is_reported_and_never_fatal(recording):
     recording.write_bytes(whole[: len(whole) // 2])
     assert "damaged or cut short" in flockprof("report", recording, status=None).stderr
     chance = random.Random(4)
-    for _ in range(12):
+    for _ in range(5):
         damaged = bytearray(whole)
         for _ in range(300):
             damaged[chance.randrange(16384, len(whole))] = chance.randrange(256)

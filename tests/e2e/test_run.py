@@ -65,6 +65,7 @@ def test_job_keeps_its_input_output_and_status():
     assert not list(Path().glob("job.db-*"))
 
 
+@pytest.mark.heavy
 def test_job_inherits_what_it_would_without_us():
     def set_up():
         resource.setrlimit(resource.RLIMIT_NOFILE, (200, 900))
@@ -93,6 +94,7 @@ def test_status_is_a_shells(command, status, recorded):
 
 
 @pytest.mark.parametrize(("send", "name"), [(os.kill, "SIGTERM"), (os.killpg, "SIGINT")])
+@pytest.mark.heavy
 def test_a_signal_reaches_the_job_once(send, name):
     run = start(sys.executable, "-Sc", COUNT_SIGNALS, start_new_session=True)
     assert run.stdout.readline() == "ready\n"
@@ -119,6 +121,7 @@ def test_job_has_the_terminal_and_ctrl_c():
     assert query("job.db", "SELECT exit_status, complete FROM run") == [(130, 1)]
 
 
+@pytest.mark.heavy
 def test_closed_descriptors_do_not_change_the_status():
     assert (
         subprocess.run(["sh", "-c", '"$0" run sh -c "exit 3" <&- >&- 2>&-', PROGRAM]).returncode
@@ -175,6 +178,7 @@ def test_full_disk_keeps_the_recording_and_the_job():
     assert len(sample_times("job.db")) > 3
 
 
+@pytest.mark.heavy
 def test_a_recording_is_never_overwritten_unasked():
     Path("job.db").write_text("precious")
     assert "--force" in flockprof("run", "-o", "job.db", "touch", "ran", status=1).stderr

@@ -58,6 +58,7 @@ def run_launcher(body, arguments):
         ("", ["--version"], []),
     ],
 )
+@pytest.mark.heavy
 def test_what_is_added_to_a_submit(defaults, options, added):
     Path("conf/spark-defaults.conf").write_text(defaults)
     application = ["app.py", "--conf", "spark.eventLog.enabled=true"]
