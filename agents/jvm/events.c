@@ -6,6 +6,8 @@
 #include "sampler.h"
 #include "wire/hello.h"
 
+#define WAIT_PER_SAMPLE_NS (2 * NS_PER_MS)
+
 static int64_t allocation_interval_bytes;
 static _Atomic int64_t gc_start_ns;
 
@@ -89,10 +91,14 @@ static void JNICALL on_monitor_entered(jvmtiEnv *env UNUSED, JNIEnv *jni, jthrea
 
     if (!thread || !thread->blocked_since_ns)
         return;
-    if (sampler_is_on())
-        record(thread, EVENT_LOCK, (*jni)->GetObjectClass(jni, monitor),
-               wire_now_ns() - thread->blocked_since_ns);
+    thread->unrecorded_wait_ns += sampler_is_on() ? wire_now_ns() - thread->blocked_since_ns : 0;
     thread->blocked_since_ns = 0;
+    /* The thread now holds the monitor, so short waits share one stack between them. */
+    if (thread->unrecorded_wait_ns >= WAIT_PER_SAMPLE_NS) {
+        record(thread, EVENT_LOCK, (*jni)->GetObjectClass(jni, monitor),
+               thread->unrecorded_wait_ns);
+        thread->unrecorded_wait_ns = 0;
+    }
 }
 
 void events_set_callbacks(jvmtiEventCallbacks *callbacks)

@@ -119,7 +119,7 @@ static void add(JNIEnv *jni, jthread object, struct native_thread native)
         limit++;
     thread->native = native;
     thread->timers[TIMER_CPU] = thread->timers[TIMER_WALL] = -1;
-    thread->blocked_since_ns = 0;
+    thread->blocked_since_ns = thread->unrecorded_wait_ns = 0;
     thread->object = (*jni)->NewGlobalRef(jni, object);
     read_name(jni, thread);
     thread->state = THREAD_LIVE;

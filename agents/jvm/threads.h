@@ -24,8 +24,8 @@ struct thread {
     unsigned forks_interrupted;
     void *walker_memory;
 
-    int64_t blocked_since_ns; /* the thread's own */
-    uint64_t asked_in_drain;  /* the writer's own */
+    int64_t blocked_since_ns, unrecorded_wait_ns; /* the thread's own */
+    uint64_t asked_in_drain;                      /* the writer's own */
 
     /* Under threads_lock. */
     jthread object;

@@ -36,7 +36,7 @@ static const struct option_spec options[] = {
     RUN_OPTION(interval, 'i', "interval", "TIME", "Time between samples, from 10ms (default: 1s)"),
     RUN_OPTION(run.jvm, 0, "jvm", NULL, "Sample every JVM of the job, Spark's executors included"),
     RUN_OPTION(run.jvm_options, 0, "jvm-options", "LIST",
-               "More options for the JVM agent, as in interval=5ms,wall,alloc,monitors"),
+               "More options for the JVM agent, as in interval=5ms,wall,alloc"),
     RUN_OPTION(perf, 0, "perf", NULL, "Sample native stacks"),
     RUN_OPTION(run.perf_hz, 0, "perf-hz", "N", "Native stacks a second on each CPU (default: 99)"),
     RUN_OPTION(run.mpi, 0, "mpi", NULL, "Record the traffic between MPI ranks, and time in MPI"),

@@ -59,7 +59,7 @@ static bool prepare(struct run *run, void **state, struct error *err)
         return false;
     /* Any free port: the job may want those that the agent takes by default, as Hive does. */
     job_setenv(job, JVM_LAUNCHER_VARIABLE,
-               str_format(job->arena, "%s=sampling,port=0,collector=%s%s%s", agent_path,
+               str_format(job->arena, "%s=sampling,monitors,port=0,collector=%s%s%s", agent_path,
                           run_socket_name(run), extra_options ? "," : "", extra_options ?: "")
                    .data);
     job_setenv(job, "LD_PRELOAD",

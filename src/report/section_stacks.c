@@ -18,6 +18,8 @@ enum {
     LISTED_STAGE_METHODS = 10,
 };
 
+#define NOTABLE_WAIT_NS (100 * NS_PER_MS)
+
 static void show_jvms(struct screen *screen, struct arena *arena, const struct stacks *stacks)
 {
     static const char *const columns[] = {
@@ -107,7 +109,8 @@ static void show_kind(struct screen *screen, struct arena *arena, const struct s
     struct stack_filter filter = stack_filter_of(kind);
     int64_t weight = stacks_total_weight(stacks, &filter);
 
-    if (!weight)
+    /* A few milliseconds of waiting are in every JVM, and would only lengthen the summary. */
+    if (!weight || (kind == SAMPLE_LOCK && weight < NOTABLE_WAIT_NS))
         return;
     /* Most threads of a Spark JVM only wait, and would bury its tasks. */
     filter.tasks_only = kind == SAMPLE_WALL;

@@ -86,7 +86,8 @@ def test_allocations_monitors_wall_clock_and_collections(tmp_path, jdk):
     # The thread naps twice under the task's name, and only once inside the task.
     naps = {s: n for s, n in folded(tmp_path, "--kind", "wall").items() if "Work.nap" in s}
     in_stage = folded(tmp_path, "--kind", "wall", "--stage", 5)
-    assert sum(naps.values()) >= 0.7e9 and in_stage.total() >= 0.35e9
+    unnamed_ns = 0.25e9 if jdk == 8 else 0  # there, methods get their ids after their first samples
+    assert sum(naps.values()) >= 0.7e9 - unnamed_ns and in_stage.total() >= 0.35e9 - unnamed_ns
     assert all("Work$TaskRunner.run" in stack for stack in in_stage)
     [jvm] = result["jvms"]
     assert (

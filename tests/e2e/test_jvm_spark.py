@@ -194,6 +194,7 @@ def yarn(tmp_path_factory):
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(1800)
 @pytest.mark.parametrize("mode", ["client", "cluster"])
 def test_yarn(tmp_path, yarn, mode):
     options = ["--master=yarn", f"--deploy-mode={mode}", "--num-executors=1"]

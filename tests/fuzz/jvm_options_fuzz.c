@@ -1,0 +1,19 @@
+#include "fuzz.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "wire/jvm_options.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *text = strndup(size ? (const char *)data : "", size), warning[JVM_OPTION_BYTES];
+    struct jvm_options options = jvm_default_options;
+
+    jvm_options_parse(&options, text, warning);
+    if (options.interval_ns <= 0 || options.first_port > options.last_port ||
+        strnlen(warning, sizeof(warning)) == sizeof(warning))
+        abort();
+    free(text);
+    return 0;
+}
