@@ -189,6 +189,14 @@ def test_flame_graph_searches_zooms_and_shows_callers(tab, tmp_path):
     expect(tab.get_by_role("tooltip")).to_contain_text("walk")
 
 
+def test_library_frames_fold_but_not_among_callers(tab, tmp_path):
+    (tmp_path / "s.folded").write_text("java.lang.A.outer;java.lang.A.inner 5\n")
+    page = page_of(tmp_path, tmp_path / "s.folded")
+    for choices, rows in [("", 2), ("&unfold=1", 3), ("&callers=1", 3)]:
+        visit(tab, page, f"view=flame{choices}")
+        expect(picture(tab, "Flame graph")).to_have_css("height", f"{rows * FLAME_ROW}px")
+
+
 def test_a_real_log_has_its_plan_failures_and_tables(tab, tmp_path):
     visit(tab, page_of(tmp_path, EXAMPLE))
     assert tour(tab) == ["Overview", "Timeline", "Stages", "SQL", "Failures", "Settings", "Tables"]

@@ -26,7 +26,9 @@ const MIN_WIDTH = 1;
  * @param {StackTable} stacks @param {Branch} branch @param {boolean[]} matches */
 function foldFrom(stacks, branch, matches) {
   const path = [branch.frame];
-  while (!get("unfold") && isLibrary(stacks, branch.frame) && !matches[branch.frame]) {
+  // Among callers, a fold would hide the very method whose callers they are.
+  const mayFold = !get("unfold") && !get("callers");
+  while (mayFold && isLibrary(stacks, branch.frame) && !matches[branch.frame]) {
     const [next] = branch.children();
     if (!next || widthOf(next) < widthOf(branch) || !isLibrary(stacks, next.frame)) break;
     path.push((branch = next).frame);
