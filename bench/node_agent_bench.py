@@ -23,7 +23,7 @@ while sleep 0.5; do :; done &
 # The worst case: each is the job's, and works enough to be read at every sample.
 BUSY_CROWD = """
 for i in $(seq 300); do
-    PMI_RANK=$i perl -e 'while (1) { select undef, undef, undef, 0.9; $n++ for 1 .. 50000 }' &
+    PMI_RANK=$i perl -e 'while (1) { select undef, undef, undef, 0.9; $n++ for 1 .. 40000 }' &
 done
 """
 
@@ -41,6 +41,9 @@ class Subject:
 
     def cpu_ns(self) -> int:
         return int(self.proc("schedstat").split()[0])
+
+    def reads(self) -> int:
+        return int(self.proc("io").partition("syscr:")[2].split()[0])
 
     def peak_megabytes(self) -> float:
         return int(self.proc("status").partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
@@ -69,7 +72,9 @@ def main() -> None:
     try:
         time.sleep(5)  # past the start, which reads each process once
         before = [subject.cpu_ns() for subject in subjects]
+        reads_before = subjects[3].reads()
         time.sleep(SECONDS)
+        reads = (subjects[3].reads() - reads_before) / SECONDS
         cpu_ms = [(s.cpu_ns() - ns) / 1e6 / SECONDS for s, ns in zip(subjects, before, strict=True)]
         peaks = [subject.peak_megabytes() for subject in subjects]
     finally:
@@ -78,6 +83,7 @@ def main() -> None:
             subject.child.wait()
     for subject, used, peak in zip(subjects, cpu_ms, peaks, strict=True):
         print(f"{subject.name:26}{used:6.3f} ms of CPU a second, {peak:4.1f} MB")
+    print(f"reads a second with active ranks: {reads:.0f} (under 600: the ranks were starved)")
     verdict("CPU of host counters, as a share of sadc's", cpu_ms[1] / cpu_ms[0], at_most=0.5)
     verdict("percent of a core with 300 processes", cpu_ms[2] / 10, at_most=0.5)
     verdict("percent of a core with 300 active ranks", cpu_ms[3] / 10, at_most=0.5)
