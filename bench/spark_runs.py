@@ -37,7 +37,8 @@ def run_flockprof(logs: Sequence[Log], *options: str, runs: int = 5) -> Cost:
 def run_peer(logs: Sequence[Log]) -> Cost:
     class_path = f"{provide('rapids')}/tools.jar:{provide('spark3')}/home/jars/*"
     java = ["java", "-cp", class_path, "com.nvidia.spark.rapids.tool.profiling.ProfileMain"]
-    cost = measure(offline([*java, "--csv", "-o", OUTPUT, *operands(logs)]))
+    options = ["--csv", "--platform", "databricks-aws"]  # or it passes over logs of Photon
+    cost = measure(offline([*java, *options, "-o", OUTPUT, *operands(logs)]))
     check_output(len(logs))
     return cost
 
