@@ -41,6 +41,9 @@ static bool is_secret_name(struct str name)
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (str_ends_with(plain, endings[i]))
             return true;
+    if (str_ends_with(plain, "pass") && name.size > 4 &&
+        !isalnum((unsigned char)name.data[name.size - 5]))
+        return true;
     /* PWD and OLDPWD are folders. */
     return str_ends_with(plain, "pwd") && !str_is(name, "PWD") && !str_ends_with(name, ".PWD") &&
            !str_ends_with(name, "OLDPWD");
@@ -74,17 +77,44 @@ static size_t value_length(struct str rest)
     return length;
 }
 
-/* The password of `://user:password@`, where `rest` follows the slashes. */
-static struct str url_password(struct str rest)
+static struct str first_word(struct str text)
 {
     size_t length = 0;
 
-    while (length < rest.size && !strchr("/ \t\n,;", rest.data[length]))
+    while (length < text.size && !strchr(" \t\n,;\"", text.data[length]))
         length++;
+    return str_head(text, length);
+}
 
-    size_t at = str_find_last(str_head(rest, length), '@');
+/* The password of `://user:password@`, where `rest` follows the slashes. */
+static struct str url_password(struct str rest)
+{
+    struct str url = first_word(rest), authority = str_before(url, "/");
+    struct str after_colon = str_after(authority, ":");
+    size_t at = str_find_last(authority, '@');
+    int64_t port;
 
-    return at == STR_NOT_FOUND ? STR_NULL : str_after(str_head(rest, at), ":");
+    /* A password may hold a slash, but so does `host:8020/a@b`. */
+    if (at == STR_NOT_FOUND && after_colon.size && !str_to_int(after_colon, &port) &&
+        !str_contains(authority, "["))
+        at = str_find(url, STR("@"));
+    return at == STR_NOT_FOUND ? STR_NULL : str_after(str_head(url, at), ":");
+}
+
+/* The value of `"name": "value"` or of `Authorization: Bearer value`, at the colon. */
+static struct str labelled_secret(struct str text, size_t colon)
+{
+    struct str before = str_head(text, colon), rest = str_skip(text, colon + 1);
+    bool is_quoted = str_strip_suffix(&before, "\"") || str_strip_suffix(&before, "'");
+    struct str name = name_before(before, before.size);
+
+    if (str_is(name, "thin") && str_contains(first_word(rest), "@")) /* Oracle's user/password@ */
+        return str_after(str_before(first_word(rest), "@"), "/");
+    if (is_quoted ? !is_secret_name(name) : !str_is_any_case(name, "Authorization"))
+        return STR_NULL; /* a bare `password:string` is a column of a schema */
+    str_strip_prefix(&rest, " ");
+    return is_quoted ? str_head(rest, value_length(rest))
+                     : str_before(str_before(rest, "\n"), "\"");
 }
 
 /* The value of `--name value`, where `rest` follows the dashes. */
@@ -113,6 +143,8 @@ static struct str secret_after(struct str text, size_t position)
         return position && text.data[position - 1] == ':' && str_strip_prefix(&rest, "/")
                    ? url_password(rest)
                    : STR_NULL;
+    case ':':
+        return labelled_secret(text, position);
     case '-':
         return (!position || text.data[position - 1] == ' ') && str_strip_prefix(&rest, "-")
                    ? flag_secret(rest)
@@ -130,9 +162,9 @@ struct str secrets_hide(struct arena *arena, struct str text)
     size_t copied = 0;
 
     for (size_t i = 0; i < text.size; i++) {
-        bool may_introduce =
-            text.data[i] == '=' || (i + 1 < text.size && text.data[i] == text.data[i + 1] &&
-                                    (text.data[i] == '/' || text.data[i] == '-'));
+        bool may_introduce = text.data[i] == '=' || text.data[i] == ':' ||
+                             (i + 1 < text.size && text.data[i] == text.data[i + 1] &&
+                              (text.data[i] == '/' || text.data[i] == '-'));
         struct str secret = may_introduce ? secret_after(text, i) : STR_NULL;
 
         if (!secret.size)

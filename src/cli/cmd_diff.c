@@ -57,14 +57,22 @@ static bool is_regression(const struct diff *diff, struct limit limit)
     return more > limit.seconds || more > diff->before_seconds * limit.percent / 100;
 }
 
-/* Whether the run ended early, and so may look faster than it is. */
-static bool is_unfinished(const struct profile *profile)
+/* The ways in which the run ended early, and so may look faster than it is. */
+static unsigned shortcomings(const struct profile *profile)
 {
-    ARRAY_EACH(app, &profile->apps)
-        if ((*app)->end_ms == INT_NULL ||
-            ((*app)->jobs.count && (*app)->jobs.items[(*app)->jobs.count - 1].failure.data))
-            return true;
-    return profile->command.data && profile->exit_status != 0;
+    enum { CUT_SHORT = 1, LAST_JOB_FAILED = 2, EXITED_BADLY = 4 };
+    unsigned found = profile->command.data && profile->exit_status != 0 ? EXITED_BADLY : 0;
+
+    ARRAY_EACH(item, &profile->apps) {
+        const struct spark_app *app = *item;
+
+        found |= app->end_ms == INT_NULL ? CUT_SHORT : 0;
+        found |= app->exit_code ? EXITED_BADLY : 0;
+        found |= app->jobs.count && app->jobs.items[app->jobs.count - 1].failure.data
+                     ? LAST_JOB_FAILED
+                     : 0;
+    }
+    return found;
 }
 
 /* A gate that cannot judge must not pass. */
@@ -81,7 +89,7 @@ static int judge(const struct diff *diff, struct limit limit, struct profile *co
                       human_percent(diff->change_percent).text, given);
         return EXIT_REGRESSION;
     }
-    if (is_unfinished(runs[1]) && !is_unfinished(runs[0])) {
+    if (shortcomings(runs[1]) & ~shortcomings(runs[0])) {
         console_error("the second run failed or is cut short, so its time proves nothing");
         return EXIT_FAILED;
     }

@@ -43,6 +43,13 @@ static bool parse_sizes(struct arena *arena, const struct str_list *lists, struc
            error_set(err, ERROR_USAGE, "--cores takes at most %d sizes", MAX_SIZES);
 }
 
+/* By its id, which all its attempts share, or as ID_ATTEMPT. */
+static bool is_named(const struct spark_app *app, struct str name)
+{
+    return str_strip_prefix(&name, app->id.data) &&
+           (!name.size || (str_strip_prefix(&name, "_") && str_equals(name, app->attempt)));
+}
+
 static const struct spark_app *choose_app(const struct profile *profile, const char *id,
                                           struct error *err)
 {
@@ -51,9 +58,15 @@ static const struct spark_app *choose_app(const struct profile *profile, const c
                   "it holds no Spark event log, and whatif replays Spark's tasks");
         return NULL;
     }
+
+    const struct spark_app *latest = NULL;
+
     ARRAY_EACH(app, &profile->apps)
-        if (id ? str_is((*app)->id, id) : profile->apps.count == 1)
-            return *app;
+        if ((id ? is_named(*app, str_of(id)) : profile->apps.count == 1) &&
+            (!latest || (*app)->start_ms > latest->start_ms))
+            latest = *app;
+    if (latest)
+        return latest;
     error_set(err, ERROR_BAD_INPUT,
               "it holds %zu application%s%s%s; choose one, as with --app %.*s", profile->apps.count,
               plural((int64_t)profile->apps.count), id ? ", but not " : "", id ? id : "",

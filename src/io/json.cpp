@@ -155,10 +155,23 @@ bool json_is_false(struct json value)
     return get_as(value, truth) && !truth;
 }
 
-int64_t json_int(struct json value)
+int64_t json_bare_int(struct json value)
 {
     int64_t number = 0;
     return get_as(value, number) ? number : INT_NULL;
+}
+
+int64_t json_int(struct json value)
+{
+    int64_t number = json_bare_int(value);
+
+    if (number != INT_NULL || str_to_int(json_str(value), &number))
+        return number;
+
+    double real = json_real(value);
+
+    return std::fabs(real) < 9e18 && real == std::floor(real) ? static_cast<int64_t>(real)
+                                                              : INT_NULL;
 }
 
 double json_real(struct json value)

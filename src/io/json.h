@@ -40,7 +40,9 @@ enum json_type json_type_of(struct json value);
 bool json_is_object(struct json value);
 bool json_is_true(struct json value);
 bool json_is_false(struct json value);
+/* Also of `965.0` and `"965"`, as tools that pass through doubles or text write it. */
 int64_t json_int(struct json value);
+int64_t json_bare_int(struct json value); /* only of `965` */
 double json_real(struct json value);
 struct str json_str(struct json value);
 size_t json_count(struct json array);

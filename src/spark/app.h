@@ -173,6 +173,7 @@ struct spark_app {
 
     int64_t start_ms, end_ms; /* the end is null in a log that is cut or in progress */
     int64_t last_ms;          /* the end, or else the latest time in the log; never null */
+    int64_t exit_code;        /* the driver's; 0 where it is not logged, as before Spark 4 */
     bool is_compacted;        /* finished jobs were discarded, so gaps are not idle time */
     struct str_list warnings; /* each way in which the log is incomplete or damaged */
 

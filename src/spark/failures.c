@@ -94,6 +94,11 @@ struct failure_list spark_failures(struct arena *arena, const struct spark_app *
 {
     struct grouping grouping = { arena };
 
+    if (app->exit_code)
+        count_failure(&grouping, "driver",
+                      str_format(arena, "Exited with status %lld", (long long)app->exit_code),
+                      INT_NULL);
+    end_kind(&grouping);
     ARRAY_EACH(job, &app->jobs)
         if (job->failure.data)
             count_failure(&grouping, "job", job->failure, INT_NULL);

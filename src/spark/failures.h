@@ -4,7 +4,7 @@
 #include "spark/app.h"
 
 struct failure_group {
-    const char *what;  /* "task", "stage", "job" or "executor" */
+    const char *what;  /* "driver", "job", "stage", "executor" or "task" */
     struct str cause;  /* one line */
     struct str detail; /* the whole reason of the first of them */
     int64_t count;
@@ -17,8 +17,9 @@ struct failure_list {
 };
 
 /*
- * Jobs, then stages, executors and tasks, the most frequent first. Causes that differ only in
- * numbers are one. Killed tasks and executors that were released on purpose are no failures.
+ * The driver, then jobs, stages, executors and tasks, the most frequent first. Causes that differ
+ * only in numbers are one. Killed tasks and executors that were released on purpose are no
+ * failures.
  */
 struct failure_list spark_failures(struct arena *arena, const struct spark_app *app);
 

@@ -109,7 +109,10 @@ static void add_parts(struct arena *arena, struct spark_log *log, const struct s
         if (str_ends_with(files[i].file->location.name, COMPACT_SUFFIX))
             expected = files[first = i].number;
     for (size_t i = first; i < count; i++) {
-        if (is_rolling && i > first && files[i].number < expected)
+        bool is_copy = i > first && str_equals(str_before(files[i].file->location.name, "."),
+                                               str_before(files[i - 1].file->location.name, "."));
+
+        if (is_copy || (is_rolling && i > first && files[i].number < expected))
             continue; /* the same part again, as when someone unpacked it beside the original */
         if (is_rolling && files[i].number > expected && !log->warning.data)
             log->warning =

@@ -262,7 +262,8 @@ static struct table failure_table(struct arena *arena, struct app_set apps)
 {
     static const struct column columns[] = {
         APPLICATION_COLUMN(struct failure_row),
-        COLUMN(struct failure_row, what, UNIT_NONE, "`job`, `stage`, `executor` or `task`"),
+        COLUMN(struct failure_row, what, UNIT_NONE,
+               "`driver`, `job`, `stage`, `executor` or `task`"),
         COLUMN(struct failure_row, count, UNIT_COUNT, "How many failed of this cause"),
         COLUMN(struct failure_row, lost_ms, UNIT_MS, "Time that the failed tasks ran"),
         COLUMN(struct failure_row, cause, UNIT_NONE, "The cause, in one line"),

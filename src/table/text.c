@@ -1,6 +1,8 @@
 #include "base/utf8.h"
 #include "table/table.h"
 
+#define ELLIPSIS "..."
+
 enum { GAP = 2, NARROWEST_TEXT = 12 };
 
 /* Line 0 is the header. */
@@ -38,19 +40,35 @@ static void shrink_to_fit(const struct schema *schema, size_t *widths, size_t wi
     }
 }
 
+/* Prose loses its end. An id or a setting's name loses its middle, since the end tells them apart.
+ */
+static void add_shortened(struct buf *out, struct str text, size_t width)
+{
+    size_t room = width - strlen(ELLIPSIS), tail_room = str_contains(text, " ") ? 0 : room / 2;
+    struct str head = utf8_head(text, room - tail_room),
+               tail = str_skip(text, text.size - tail_room);
+
+    for (size_t kept = room - tail_room; utf8_width(head) > room - tail_room; kept--)
+        head = utf8_head(head, kept);
+    while (tail.size && (tail.data[0] & 0xc0) == 0x80)
+        tail = str_skip(tail, 1);
+    buf_printf(out, "%.*s" ELLIPSIS "%.*s", STR_ARG(head), STR_ARG(tail));
+}
+
 static void add_aligned(struct buf *out, struct str text, size_t width, bool to_left)
 {
-    const char *ellipsis = utf8_width(text) > width ? "..." : "";
+    size_t text_width = utf8_width(text);
 
-    for (size_t kept = width; utf8_width(text) + strlen(ellipsis) > width; kept--)
-        text = utf8_head(text, kept);
+    buf_add_repeated(out, ' ', GAP + (to_left ? 0 : width - text_width));
 
-    size_t padding = width - utf8_width(text) - strlen(ellipsis);
+    size_t start = out->size;
 
-    buf_add_repeated(out, ' ', GAP + (to_left ? 0 : padding));
-    buf_add(out, text);
-    buf_add_text(out, ellipsis);
-    buf_add_repeated(out, ' ', to_left ? padding : 0);
+    if (text_width > width)
+        add_shortened(out, text, width);
+    else
+        buf_add(out, text);
+    if (to_left)
+        buf_add_repeated(out, ' ', width - utf8_width(str_skip(buf_str(out), start)));
 }
 
 void table_write_text(struct buf *out, const struct table *table, size_t width)

@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import re
 import resource
 import shutil
 import zipfile
@@ -45,6 +46,8 @@ RESAVED = {
     "no last line end": lambda: PLAIN.rstrip(),
     "spaces": lambda: rewritten(),
     "sorted keys": lambda: rewritten(sort_keys=True),
+    "numbers with a point": lambda: re.sub(rb'(?<!\\)(":\d{1,15})(?=[,}])', rb"\1.0", PLAIN),
+    "numbers as text": lambda: re.sub(rb'(?<!\\)":(\d+)(?=[,}])', rb'":"\1"', PLAIN),
     "pretty": lambda: rewritten(indent=2),
     "unknown events": lambda: PLAIN.replace(b"\n", b'\n{"Event":"com.example.Custom"}\n'),
     "gzip members": lambda: gzip.compress(PLAIN[:5000]) + gzip.compress(PLAIN[5000:]),
@@ -115,6 +118,7 @@ def test_databricks_parts_follow_their_rollover_numbers(tmp_path, clean):
         data = json.dumps(head | {"Rollover Number": number}).encode() + b"\n"
         data += part.replace(LINES[0], b"")
         (tmp_path / "logs" / name).write_bytes(gzip.compress(data) if "." in name else data)
+        (tmp_path / "logs" / name.removesuffix(".gz")).write_bytes(data)  # unpacked beside it
     assert tables(profile(tmp_path, tmp_path / "logs").root) == clean
 
 

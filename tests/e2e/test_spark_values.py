@@ -147,3 +147,30 @@ def test_overlapping_jobs_count_once_in_the_wall_time(tmp_path):
     screen = " ".join(flockprof("report", path).stdout.split())
     assert "driver alone, between jobs 2.0 s 17%" in screen
     assert "1 task of stage 2 Boom" in screen and "1 executor Lost" in screen
+
+
+def test_a_driver_that_exits_with_an_error_is_a_failure(tmp_path):
+    good = Log().job(0, [0], 0, 10).task(0, 5).stage(0, 0, 10).write(tmp_path / "good")
+    bad = tmp_path / "bad"
+    bad.write_text(good.read_text().replace('ApplicationEnd"', 'ApplicationEnd","ExitCode":13'))
+    assert "Exited with status 13" in flockprof("report", bad).stdout
+    flockprof("diff", "--fail-above", "10%", good, good)
+    flockprof("diff", "--fail-above", "10%", good, bad, status=1)
+
+
+def test_a_failed_job_in_the_baseline_does_not_excuse_a_cut_run(tmp_path):
+    log = Log().job(0, [0], 0, 10, failure="x").task(0, 5).stage(0, 0, 10).write(tmp_path / "log")
+    (tmp_path / "cut").write_text("".join(log.read_text().splitlines(keepends=True)[:-1]))
+    flockprof("diff", "--fail-above", "10%", log, log)
+    flockprof("diff", "--fail-above", "10%", log, tmp_path / "cut", status=1)
+
+
+def test_attempts_can_be_chosen_and_told_apart(tmp_path):
+    stem = "application_1700000000000_" + "0" * 60
+    for attempt in (1, 2):
+        log = Log(stem + "7", attempt=str(attempt), start=attempt * 10**12).job(0, [0], 0, 10)
+        log.task(0, 5).stage(0, 0, 10).write(tmp_path / str(attempt), end=attempt * 1000)
+    for name, seconds in [("7", 2), ("7_1", 1)]:
+        answer = flockprof("whatif", "--json", "--cores", "1", "--app", stem + name, tmp_path)
+        assert json.loads(answer.stdout)["recorded_seconds"] == seconds
+    assert "0007 " in flockprof("report", tmp_path).stdout

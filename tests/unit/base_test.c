@@ -120,6 +120,12 @@ static void secrets_are_hidden_and_nothing_else(void **state)
         { "job --api-key hunter2 --verbose", "job --api-key " SECRET_MASK " --verbose" },
         { "a AWS_SESSION_TOKEN='hunter 2' b", "a AWS_SESSION_TOKEN=" SECRET_MASK " b" },
         { "https://a/b?sv=1&sig=hunter2&x=2", "https://a/b?sv=1&sig=" SECRET_MASK "&x=2" },
+        { "{\"password\": \"hunter 2\", \"a\": 1}", "{\"password\": " SECRET_MASK ", \"a\": 1}" },
+        { "Authorization: Bearer hunter2", "Authorization: " SECRET_MASK },
+        { "jdbc:oracle:thin:me/hunter2@db", "jdbc:oracle:thin:me/" SECRET_MASK "@db" },
+        { "pg://me:hun/ter2@db/x DB_PASS=y", "pg://me:" SECRET_MASK "@db/x DB_PASS=" SECRET_MASK },
+        { "hdfs://nn:8020/a@b password:string bypass=1",
+          "hdfs://nn:8020/a@b password:string bypass=1" },
         { "abfs://box@account/path PWD=/home tokens=3",
           "abfs://box@account/path PWD=/home tokens=3" },
     };

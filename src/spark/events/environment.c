@@ -30,6 +30,7 @@ void on_application_start(struct builder *builder, struct json event)
 
 void on_application_end(struct builder *builder, struct json event)
 {
+    builder->app->exit_code = int_or(json_int(json_get(event, "ExitCode")), 0);
     builder->app->end_ms = builder_time(builder, json_int(json_get(event, "Timestamp")));
 }
 

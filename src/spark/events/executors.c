@@ -78,8 +78,10 @@ void on_block_manager_removed(struct builder *builder, struct json event)
 
 static double amount(struct json requests, const char *resource)
 {
-    double requested = json_real(json_get(json_get(requests, resource), "Amount"));
+    struct json logged = json_get(json_get(requests, resource), "Amount");
+    double requested = json_real(logged);
 
+    str_to_real(json_str(logged), &requested);
     return fabs(requested) < 1e18 ? requested : 0;
 }
 

@@ -115,7 +115,7 @@ static uint32_t add_slot(struct task_lines *lines, enum shape_slot slot)
 /* Negative numbers, which are nearly always -1, stay part of the shape. */
 static enum shape_slot number_slot(struct json value)
 {
-    return json_int(value) >= 0 ? SLOT_NUMBER : SLOT_FIXED;
+    return json_bare_int(value) >= 0 ? SLOT_NUMBER : SLOT_FIXED;
 }
 
 /* Accumulators of SQL metrics put their digits in quotes. */
