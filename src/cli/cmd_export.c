@@ -2,6 +2,7 @@
 #include "cli/inputs.h"
 #include "export/export.h"
 #include "io/same_file.h"
+#include "store/recording.h"
 
 struct settings {
     struct export_options export;
@@ -42,6 +43,9 @@ static int run(const struct invocation *invocation, const void *opaque)
     ARRAY_EACH(input, &invocation->operands)
         if (export.path && !check_not_same_file(input->data, export.path, &err))
             return command_failed(invocation, &err);
+    if (export.path && recording_exists(export.path))
+        return usage_error(invocation, "%s is a recording; choose another name, or remove it first",
+                           export.path);
 
     struct profile *profile =
         load_inputs(invocation->operands.items, invocation->operands.count, &all_usable);

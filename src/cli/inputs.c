@@ -1,5 +1,6 @@
 #include "cli/inputs.h"
 
+#include "base/map.h"
 #include "cli/console.h"
 #include "diagnose/fleet.h"
 #include "report/join_stacks.h"
@@ -9,12 +10,18 @@ static struct profile *load(const struct str *paths, size_t path_count, struct f
                             bool *all_usable)
 {
     struct profile *profile = profile_new();
+    struct interner seen = { 0 };
     size_t usable = 0;
 
     profile->fleet = fleet;
     for (size_t i = 0; i < path_count; i++) {
         struct error err = { 0 };
+        size_t known = seen.texts.count;
+        bool is_repeat =
+            intern(&seen, &profile->arena, location_uri(&profile->arena, paths[i].data)) < known;
 
+        if (is_repeat)
+            continue;
         if (profile_load(profile, paths[i].data, &err))
             usable++;
         else
@@ -26,7 +33,7 @@ static struct profile *load(const struct str *paths, size_t path_count, struct f
     join_stacks(profile);
     ARRAY_EACH(note, &profile->notes)
         console_warning("%.*s", STR_ARG(*note));
-    *all_usable = usable == path_count && !profile->unusable_inputs;
+    *all_usable = usable == seen.texts.count && !profile->unusable_inputs;
     if (usable)
         return profile;
     profile_free(profile);

@@ -1,5 +1,6 @@
 #include "store/recording.h"
 
+#include <endian.h>
 #include <fcntl.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
@@ -26,6 +27,23 @@ struct recording {
 bool recording_is_sqlite(struct str head)
 {
     return str_starts_with(head, SQLITE_MAGIC);
+}
+
+bool recording_exists(const char *path)
+{
+    enum { APPLICATION_ID_AT = 68 };
+    const uint32_t id = htobe32(RECORDING_APPLICATION_ID);
+    struct error ignored;
+    struct stat status;
+    struct source *file =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? location_open(path, &ignored) : NULL;
+    struct str head;
+    bool exists = file && source_peek(file, &head, &ignored) && recording_is_sqlite(head) &&
+                  str_equals(str_head(str_skip(head, APPLICATION_ID_AT), sizeof(id)),
+                             (struct str){ (const char *)&id, sizeof(id) });
+
+    source_close(file);
+    return exists;
 }
 
 static bool is_plain_file(const char *path)

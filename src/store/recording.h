@@ -8,6 +8,8 @@
 struct recording;
 
 bool recording_is_sqlite(struct str head);
+/* Whether a recording of any version lies at this path. */
+bool recording_exists(const char *path);
 /* Any location, compressed or not. It may still be being written: one moment of it is read. */
 struct recording *recording_open(const char *path, struct error *err);
 void recording_close(struct recording *recording); /* accepts NULL */

@@ -133,6 +133,11 @@ def test_export_usage(recording, arguments, message):
     assert message in flockprof("export", recording, *arguments, status=2).stderr
 
 
-def test_export_never_replaces_its_input(recording, original):
+def test_an_input_that_is_named_twice_counts_once(recording):
+    assert flockprof("report", recording, recording).stdout == flockprof("report", recording).stdout
+
+
+def test_export_never_replaces_a_recording(recording, original):
+    flockprof("export", SPARK_LOG, "--format", "sqlite", "-o", recording, status=2)
     flockprof("export", recording, "--format", "csv", "-o", recording, status=2)
     assert recording.read_bytes() == original.read_bytes()
