@@ -98,8 +98,7 @@ def compare(jdk: int, rounds: int) -> None:
 def main() -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
     sources, jars = ROOT / "bench" / "jvm", provide("spark3") / "home" / "jars"
-    compiler = ["cc", "-O2", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", "handler_timer.so"]
-    subprocess.run([*compiler, str(sources / "handler_timer.c"), "-ldl"], cwd=FOLDER, check=True)
+    subprocess.run(["cmake", "--build", str(BUILD), "--target", "handler_timer"], check=True)
     javac = ["javac", "--release", "8", "-proc:none", "-nowarn", "-cp", f"{jars}/*", "-d", "."]
     subprocess.run([*javac, str(sources / "Job.java")], cwd=FOLDER, check=True)
     for jdk in os.environ.get("JDKS", "17").split():

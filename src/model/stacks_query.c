@@ -137,7 +137,7 @@ struct sampled_stages stacks_stages(struct arena *arena, const struct stacks *st
         int64_t *at =
             int_map_slot(&stage_positions, &scratch, int_pair(sample->app, sample->stage));
 
-        if (*at == INT_NULL) {
+        if ((size_t)*at >= stages.count) { /* new, so still null */
             *at = (int64_t)stages.count;
             *ARRAY_PUSH(arena, &stages) =
                 (struct sampled_stage){ .app_id = stacks_name(stacks, sample->app),
@@ -148,7 +148,7 @@ struct sampled_stages stacks_stages(struct arena *arena, const struct stacks *st
         uint32_t frame = stacks->nodes.items[sample->stack].frame;
         int64_t *method = int_map_slot(&method_positions, &scratch, int_pair(*at, frame));
 
-        if (*method == INT_NULL) {
+        if ((size_t)*method >= stage->methods.count) {
             *method = (int64_t)stage->methods.count;
             ARRAY_PUSH(arena, &stage->methods)->frame = &stacks->frames.items[frame];
         }

@@ -120,7 +120,7 @@ struct table thread_table(struct arena *arena, const struct stacks *stacks, int6
         int64_t *at = int_map_slot(&positions, arena, int_pair(sample->process, sample->thread));
         int64_t period_ns = int_span(MAX(process->start_ns, from_ns), process->end_ns);
 
-        if (*at == INT_NULL) {
+        if ((size_t)*at >= rows.count) { /* new, so still null */
             *at = (int64_t)rows.count;
             *ARRAY_PUSH(arena, &rows) =
                 (struct thread_row){ sampled_process_title(arena, process), process->node,

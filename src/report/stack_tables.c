@@ -116,7 +116,7 @@ static struct method_rows site_rows(struct arena *arena, const struct stacks *st
         int64_t *position = int_map_slot(
             &positions, arena, int_pair(node.frame, stacks->nodes.items[node.caller].frame));
 
-        if (*position == INT_NULL) {
+        if ((size_t)*position >= rows.count) { /* new, so still null */
             *position = (int64_t)rows.count;
             *ARRAY_PUSH(arena, &rows) =
                 (struct method_row){ .method = stacks_innermost(stacks, node.caller)->function,
