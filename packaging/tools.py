@@ -14,8 +14,14 @@ ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / os.environ.get("FLOCKPROF_BUILD", "build")
 WORK = BUILD / "package"
 MACHINE = platform.machine()
-# The program loads these on the first URL, so they are not among those that it is linked to.
-LOADED_LIBRARIES = ["libcurl.so.4", "libcrypto.so.3", "libexpat.so.1"]
+# The program loads these on first use, so they are not among those that it is linked to.
+LOADED_LIBRARIES = [
+    "libcurl.so.4",
+    "libcrypto.so.3",
+    "libexpat.so.1",
+    "libcairo.so.2",
+    "libmicrohttpd.so.12",
+]
 
 Word = str | Path
 

@@ -8,8 +8,29 @@
 #include "base/utf8.h"
 #include "base/xml_text.h"
 #include "chart/jpeg.h"
+#include "io/lazy_library.h"
 #include "io/output.h"
 #include "io/path.h"
+
+/* clang-format off */
+#define CAIRO_FUNCTIONS(X) \
+    X(cairo_create) X(cairo_destroy) X(cairo_fill) X(cairo_font_face_destroy) \
+    X(cairo_font_options_create) X(cairo_font_options_destroy) \
+    X(cairo_font_options_set_antialias) X(cairo_font_options_set_hint_metrics) \
+    X(cairo_font_options_set_hint_style) X(cairo_image_surface_create) \
+    X(cairo_image_surface_get_data) X(cairo_image_surface_get_height) \
+    X(cairo_image_surface_get_width) X(cairo_line_to) X(cairo_move_to) X(cairo_new_path) \
+    X(cairo_pdf_surface_add_outline) X(cairo_pdf_surface_create_for_stream) \
+    X(cairo_pdf_surface_set_metadata) X(cairo_rectangle) X(cairo_restore) X(cairo_rotate) \
+    X(cairo_save) X(cairo_set_antialias) X(cairo_set_font_face) X(cairo_set_font_options) \
+    X(cairo_set_font_size) X(cairo_set_line_join) X(cairo_set_line_width) \
+    X(cairo_set_source_rgba) X(cairo_show_page) X(cairo_show_text) X(cairo_status) \
+    X(cairo_status_to_string) X(cairo_stroke) X(cairo_surface_destroy) X(cairo_surface_finish) \
+    X(cairo_surface_flush) X(cairo_surface_set_device_scale) X(cairo_surface_status) \
+    X(cairo_surface_write_to_png_stream) X(cairo_svg_surface_create_for_stream) \
+    X(cairo_text_extents) X(cairo_toy_font_face_create) X(cairo_translate)
+static struct { CAIRO_FUNCTIONS(LAZY_FIELD) } lib;
+/* clang-format on */
 
 enum { MAX_TEXT_CHARACTERS = 400 };
 #define ELLIPSIS "\u2026"
@@ -82,17 +103,17 @@ static cairo_surface_t *new_surface(struct canvas *canvas, double width, double 
     cairo_surface_t *surface;
 
     if (canvas->format == FORMAT_SVG)
-        return cairo_svg_surface_create_for_stream(keep_bytes, &canvas->file, width, height);
+        return lib.cairo_svg_surface_create_for_stream(keep_bytes, &canvas->file, width, height);
     if (canvas->format == FORMAT_PDF) {
-        surface = cairo_pdf_surface_create_for_stream(keep_bytes, &canvas->file, width, height);
-        cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_CREATOR,
-                                       "flockprof " FLOCKPROF_VERSION);
+        surface = lib.cairo_pdf_surface_create_for_stream(keep_bytes, &canvas->file, width, height);
+        lib.cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_CREATOR,
+                                           "flockprof " FLOCKPROF_VERSION);
         return surface;
     }
-    surface =
-        cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)ceil(width * CANVAS_PIXELS_PER_POINT),
-                                   (int)ceil(height * CANVAS_PIXELS_PER_POINT));
-    cairo_surface_set_device_scale(surface, CANVAS_PIXELS_PER_POINT, CANVAS_PIXELS_PER_POINT);
+    surface = lib.cairo_image_surface_create(CAIRO_FORMAT_RGB24,
+                                             (int)ceil(width * CANVAS_PIXELS_PER_POINT),
+                                             (int)ceil(height * CANVAS_PIXELS_PER_POINT));
+    lib.cairo_surface_set_device_scale(surface, CANVAS_PIXELS_PER_POINT, CANVAS_PIXELS_PER_POINT);
     return surface;
 }
 
@@ -100,26 +121,26 @@ struct canvas *canvas_open(const char *path, double width, double height, struct
 {
     enum format format = FORMAT_PNG;
 
-    if (!find_format(path, &format, err))
+    if (!find_format(path, &format, err) || !LAZY_LOAD("libcairo.so.2", CAIRO_FUNCTIONS, &lib, err))
         return NULL;
 
     struct canvas *canvas = xcalloc(1, sizeof(*canvas));
-    cairo_font_options_t *options = cairo_font_options_create();
+    cairo_font_options_t *options = lib.cairo_font_options_create();
 
     *canvas = (struct canvas){ .path = path, .format = format, .page = 1 };
     canvas->surface = new_surface(canvas, width, height);
-    canvas->cairo = cairo_create(canvas->surface);
+    canvas->cairo = lib.cairo_create(canvas->surface);
     for (size_t bold = 0; bold < COUNT_OF(canvas->faces); bold++)
-        canvas->faces[bold] =
-            cairo_toy_font_face_create("sans-serif", CAIRO_FONT_SLANT_NORMAL,
-                                       bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
+        canvas->faces[bold] = lib.cairo_toy_font_face_create("sans-serif", CAIRO_FONT_SLANT_NORMAL,
+                                                             bold ? CAIRO_FONT_WEIGHT_BOLD
+                                                                  : CAIRO_FONT_WEIGHT_NORMAL);
     /* The same layout in every format, whatever the machine's screen settings. */
-    cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
-    cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
-    cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
-    cairo_set_font_options(canvas->cairo, options);
-    cairo_font_options_destroy(options);
-    cairo_set_line_join(canvas->cairo, CAIRO_LINE_JOIN_ROUND);
+    lib.cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
+    lib.cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
+    lib.cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
+    lib.cairo_set_font_options(canvas->cairo, options);
+    lib.cairo_font_options_destroy(options);
+    lib.cairo_set_line_join(canvas->cairo, CAIRO_LINE_JOIN_ROUND);
     if (format != FORMAT_PDF)
         canvas_fill(canvas, (struct rect){ 0, 0, width + 1, height + 1 }, 0xffffff);
     return canvas;
@@ -129,33 +150,33 @@ static cairo_status_t encode(struct canvas *canvas)
 {
     cairo_surface_t *surface = canvas->surface;
 
-    if (cairo_status(canvas->cairo))
-        return cairo_status(canvas->cairo);
+    if (lib.cairo_status(canvas->cairo))
+        return lib.cairo_status(canvas->cairo);
     if (canvas->format == FORMAT_PNG)
-        return cairo_surface_write_to_png_stream(surface, keep_bytes, &canvas->file);
+        return lib.cairo_surface_write_to_png_stream(surface, keep_bytes, &canvas->file);
 #if HAVE_JPEG
-    cairo_surface_flush(surface);
+    lib.cairo_surface_flush(surface);
     if (canvas->format == FORMAT_JPEG)
-        jpeg_encode(&canvas->file, (const uint32_t *)cairo_image_surface_get_data(surface),
-                    (size_t)cairo_image_surface_get_width(surface),
-                    (size_t)cairo_image_surface_get_height(surface));
+        jpeg_encode(&canvas->file, (const uint32_t *)lib.cairo_image_surface_get_data(surface),
+                    (size_t)lib.cairo_image_surface_get_width(surface),
+                    (size_t)lib.cairo_image_surface_get_height(surface));
 #endif
-    cairo_surface_finish(surface);
-    return cairo_surface_status(surface);
+    lib.cairo_surface_finish(surface);
+    return lib.cairo_surface_status(surface);
 }
 
 bool canvas_finish(struct canvas *canvas, struct error *err)
 {
     cairo_status_t status = encode(canvas);
     bool ok = status ? error_set(err, ERROR_SYSTEM, "cannot draw %s: %s%s", canvas->path,
-                                 cairo_status_to_string(status),
+                                 lib.cairo_status_to_string(status),
                                  "; check that a font is installed (package fonts-dejavu-core)")
                      : output_write_file(canvas->path, buf_str(&canvas->file), err);
 
-    cairo_destroy(canvas->cairo);
-    cairo_surface_destroy(canvas->surface);
+    lib.cairo_destroy(canvas->cairo);
+    lib.cairo_surface_destroy(canvas->surface);
     for (size_t i = 0; i < COUNT_OF(canvas->faces); i++)
-        cairo_font_face_destroy(canvas->faces[i]);
+        lib.cairo_font_face_destroy(canvas->faces[i]);
     buf_release(&canvas->file);
     buf_release(&canvas->text);
     free(canvas);
@@ -164,7 +185,7 @@ bool canvas_finish(struct canvas *canvas, struct error *err)
 
 void canvas_next_page(struct canvas *canvas)
 {
-    cairo_show_page(canvas->cairo);
+    lib.cairo_show_page(canvas->cairo);
     canvas->page++;
 }
 
@@ -185,7 +206,7 @@ void canvas_bookmark(struct canvas *canvas, struct str title, double y, bool nes
 
     buf_printf(&target, "page=%d pos=[0 %d]", canvas->page, (int)y);
 
-    int id = cairo_pdf_surface_add_outline(
+    int id = lib.cairo_pdf_surface_add_outline(
         canvas->surface, nested ? canvas->last_bookmark : CAIRO_PDF_OUTLINE_ROOT,
         prepare_text(canvas, "", title, ""), buf_c_string(&target), 0);
 
@@ -196,26 +217,26 @@ void canvas_bookmark(struct canvas *canvas, struct str title, double y, bool nes
 
 static void set_colour(struct canvas *canvas, uint32_t colour)
 {
-    cairo_set_source_rgba(canvas->cairo, (colour >> 16 & 0xff) / 255.0,
-                          (colour >> 8 & 0xff) / 255.0, (colour & 0xff) / 255.0,
-                          1 - (colour >> 24) / 255.0);
+    lib.cairo_set_source_rgba(canvas->cairo, (colour >> 16 & 0xff) / 255.0,
+                              (colour >> 8 & 0xff) / 255.0, (colour & 0xff) / 255.0,
+                              1 - (colour >> 24) / 255.0);
 }
 
 void canvas_fill_rects(struct canvas *canvas, const struct rect *rects, size_t count,
                        uint32_t colour)
 {
     for (size_t i = 0; i < count; i++)
-        cairo_rectangle(canvas->cairo, rects[i].x, rects[i].y, rects[i].width, rects[i].height);
+        lib.cairo_rectangle(canvas->cairo, rects[i].x, rects[i].y, rects[i].width, rects[i].height);
     set_colour(canvas, colour);
-    cairo_set_antialias(canvas->cairo, CAIRO_ANTIALIAS_NONE);
-    cairo_fill(canvas->cairo);
-    cairo_set_antialias(canvas->cairo, CAIRO_ANTIALIAS_DEFAULT);
+    lib.cairo_set_antialias(canvas->cairo, CAIRO_ANTIALIAS_NONE);
+    lib.cairo_fill(canvas->cairo);
+    lib.cairo_set_antialias(canvas->cairo, CAIRO_ANTIALIAS_DEFAULT);
 }
 
 static void trace(struct canvas *canvas, const struct point *points, size_t count, uint32_t colour)
 {
     for (size_t i = 0; i < count; i++)
-        cairo_line_to(canvas->cairo, points[i].x, points[i].y);
+        lib.cairo_line_to(canvas->cairo, points[i].x, points[i].y);
     set_colour(canvas, colour);
 }
 
@@ -223,22 +244,22 @@ void canvas_fill_polygon(struct canvas *canvas, const struct point *points, size
                          uint32_t colour)
 {
     trace(canvas, points, count, colour);
-    cairo_fill(canvas->cairo);
+    lib.cairo_fill(canvas->cairo);
 }
 
 void canvas_stroke(struct canvas *canvas, const struct point *points, size_t count, double width,
                    uint32_t colour)
 {
     trace(canvas, points, count, colour);
-    cairo_set_line_width(canvas->cairo, width);
-    cairo_stroke(canvas->cairo);
+    lib.cairo_set_line_width(canvas->cairo, width);
+    lib.cairo_stroke(canvas->cairo);
 }
 
 static double measure(struct canvas *canvas, const char *text)
 {
     cairo_text_extents_t extents;
 
-    cairo_text_extents(canvas->cairo, text, &extents);
+    lib.cairo_text_extents(canvas->cairo, text, &extents);
     return extents.x_advance;
 }
 
@@ -258,8 +279,8 @@ static void prepare_cut(struct canvas *canvas, struct str text, size_t kept)
 /* Leaves the text, cut to fit, in `canvas->text`. */
 double canvas_text_width(struct canvas *canvas, struct str text, struct text_style style)
 {
-    cairo_set_font_face(canvas->cairo, canvas->faces[style.bold]);
-    cairo_set_font_size(canvas->cairo, style.size);
+    lib.cairo_set_font_face(canvas->cairo, canvas->faces[style.bold]);
+    lib.cairo_set_font_size(canvas->cairo, style.size);
 
     double width = measure(canvas, prepare_text(canvas, "", text, ""));
     size_t fits = 0, too_many = MIN(text.size, MAX_TEXT_CHARACTERS);
@@ -287,14 +308,14 @@ double canvas_text(struct canvas *canvas, struct point at, struct str text, stru
     const double half_cap_height = 0.36 * style.size;
     double width = canvas_text_width(canvas, text, style);
 
-    cairo_save(canvas->cairo);
-    cairo_translate(canvas->cairo, at.x, at.y);
-    cairo_rotate(canvas->cairo, style.upwards ? -M_PI / 2 : 0);
-    cairo_move_to(canvas->cairo, -width * share_before[style.align], half_cap_height);
+    lib.cairo_save(canvas->cairo);
+    lib.cairo_translate(canvas->cairo, at.x, at.y);
+    lib.cairo_rotate(canvas->cairo, style.upwards ? -M_PI / 2 : 0);
+    lib.cairo_move_to(canvas->cairo, -width * share_before[style.align], half_cap_height);
     set_colour(canvas, style.colour);
-    cairo_show_text(canvas->cairo, canvas->text.data);
-    cairo_new_path(canvas->cairo);
-    cairo_restore(canvas->cairo);
+    lib.cairo_show_text(canvas->cairo, canvas->text.data);
+    lib.cairo_new_path(canvas->cairo);
+    lib.cairo_restore(canvas->cairo);
     return width;
 }
 #endif

@@ -7,4 +7,5 @@ require_library(zlib zlib.h z zlib1g-dev)
 require_library(zip zip.h zip libzip-dev)
 find_package(Iconv REQUIRED) # part of glibc, but a library of its own in conda-forge
 include(remote/Remote.cmake)
-add_layer(dep_simdjson dep_zstd dep_lz4 dep_snappy dep_lzf dep_zlib dep_zip dep_remote Iconv::Iconv)
+add_layer(dep_simdjson dep_zstd dep_lz4 dep_snappy dep_lzf dep_zlib dep_zip dep_remote Iconv::Iconv
+    ${CMAKE_DL_LIBS})

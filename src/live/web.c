@@ -8,6 +8,7 @@
 #include <sys/random.h>
 
 #include "base/memory.h"
+#include "io/lazy_library.h"
 #include "live/view.h"
 #include "report/html/page.h"
 
@@ -18,6 +19,14 @@ enum { SECRET_BYTES = 16, MAX_CONNECTIONS = 64, IDLE_SECONDS = 10 };
 #else
 #define MHD_RESULT enum MHD_Result
 #endif
+
+/* clang-format off */
+#define MICROHTTPD_FUNCTIONS(X) \
+    X(MHD_add_response_header) X(MHD_create_response_from_buffer) X(MHD_destroy_response) \
+    X(MHD_get_daemon_info) X(MHD_get_timeout) X(MHD_lookup_connection_value) \
+    X(MHD_queue_response) X(MHD_run) X(MHD_start_daemon) X(MHD_stop_daemon)
+static struct { MICROHTTPD_FUNCTIONS(LAZY_FIELD) } lib;
+/* clang-format on */
 
 struct web {
     struct watch *watch;
@@ -46,7 +55,7 @@ static bool strip_secret(const struct web *web, struct str *path)
 
 static struct str parameter(struct MHD_Connection *connection, const char *name)
 {
-    return str_of(MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, name));
+    return str_of(lib.MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, name));
 }
 
 static void answer_data(struct web *web, struct MHD_Connection *connection, struct answer *answer)
@@ -106,20 +115,20 @@ static MHD_RESULT on_request(void *context, struct MHD_Connection *connection, c
     (void)version, (void)upload, (void)upload_bytes, (void)request_state;
     route(context, connection, method, str_of(url), &answer);
 
-    struct MHD_Response *response =
-        MHD_create_response_from_buffer(answer.body.size, answer.body.data, MHD_RESPMEM_MUST_COPY);
+    struct MHD_Response *response = lib.MHD_create_response_from_buffer(
+        answer.body.size, answer.body.data, MHD_RESPMEM_MUST_COPY);
 
     buf_release(&answer.body);
     if (!response)
         return MHD_NO;
-    MHD_add_response_header(response, "Content-Type", answer.type);
-    MHD_add_response_header(response, "Cache-Control", "no-store");
-    MHD_add_response_header(response, "Referrer-Policy", "no-referrer");
-    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    lib.MHD_add_response_header(response, "Content-Type", answer.type);
+    lib.MHD_add_response_header(response, "Cache-Control", "no-store");
+    lib.MHD_add_response_header(response, "Referrer-Policy", "no-referrer");
+    lib.MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
 
-    MHD_RESULT queued = MHD_queue_response(connection, answer.status, response);
+    MHD_RESULT queued = lib.MHD_queue_response(connection, answer.status, response);
 
-    MHD_destroy_response(response);
+    lib.MHD_destroy_response(response);
     return queued;
 }
 
@@ -136,12 +145,15 @@ static bool make_secret(struct web *web, struct error *err)
 
 struct web *web_start(struct watch *watch, int port, struct error *err)
 {
+    if (!LAZY_LOAD("libmicrohttpd.so.12", MICROHTTPD_FUNCTIONS, &lib, err))
+        return NULL;
+
     struct sockaddr_in loopback = { AF_INET, htons((uint16_t)port), { htonl(INADDR_LOOPBACK) } };
     struct web *web = xcalloc(1, sizeof(*web));
 
     web->watch = watch;
     if (make_secret(web, err) &&
-        !(web->daemon = MHD_start_daemon(
+        !(web->daemon = lib.MHD_start_daemon(
               MHD_USE_EPOLL, (uint16_t)port, NULL, NULL, on_request, web, MHD_OPTION_SOCK_ADDR,
               &loopback, MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
               MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END)))
@@ -152,7 +164,7 @@ struct web *web_start(struct watch *watch, int port, struct error *err)
         return NULL;
     }
     snprintf(web->address, sizeof(web->address), "http://127.0.0.1:%d%s",
-             MHD_get_daemon_info(web->daemon, MHD_DAEMON_INFO_BIND_PORT)->port, web->prefix);
+             lib.MHD_get_daemon_info(web->daemon, MHD_DAEMON_INFO_BIND_PORT)->port, web->prefix);
     return web;
 }
 
@@ -163,7 +175,7 @@ const char *web_address(const struct web *web)
 
 int web_descriptor(const struct web *web)
 {
-    return MHD_get_daemon_info(web->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+    return lib.MHD_get_daemon_info(web->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
 }
 
 void web_serve(struct web *web)
@@ -172,14 +184,14 @@ void web_serve(struct web *web)
 
     /* A timeout of zero means work that the descriptor does not show. */
     do
-        MHD_run(web->daemon);
-    while (MHD_get_timeout(web->daemon, &timeout_ms) == MHD_YES && !timeout_ms);
+        lib.MHD_run(web->daemon);
+    while (lib.MHD_get_timeout(web->daemon, &timeout_ms) == MHD_YES && !timeout_ms);
 }
 
 void web_stop(struct web *web)
 {
     if (web)
-        MHD_stop_daemon(web->daemon);
+        lib.MHD_stop_daemon(web->daemon);
     free(web);
 }
 

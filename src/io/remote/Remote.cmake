@@ -9,7 +9,6 @@ if(WITH_CURL AND curl_INCLUDE_DIR AND WITH_CRYPTO AND crypto_INCLUDE_DIR
     target_compile_definitions(dep_remote INTERFACE HAVE_REMOTE=1)
     target_include_directories(dep_remote SYSTEM INTERFACE
         ${curl_INCLUDE_DIR} ${crypto_INCLUDE_DIR} ${expat_INCLUDE_DIR})
-    target_link_libraries(dep_remote INTERFACE ${CMAKE_DL_LIBS})
 else()
     target_compile_definitions(dep_remote INTERFACE HAVE_REMOTE=0)
     file(GLOB left_out ${CMAKE_CURRENT_LIST_DIR}/*.c)

@@ -1,8 +1,6 @@
 #include "io/remote/libraries.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
-#include <string.h>
 
 #if OPENSSL_VERSION_MAJOR >= 3
 #define CRYPTO_FILE "libcrypto.so." OPENSSL_MSTR(OPENSSL_SHLIB_VERSION)
@@ -10,41 +8,15 @@
 #define CRYPTO_FILE "libcrypto.so." SHLIB_VERSION_NUMBER
 #endif
 
-struct function {
-    const char *name;
-    size_t offset;
-};
-
-#define FUNCTION_ROW(name) { #name, offsetof(struct libraries, name) },
-static const struct function curl_functions[] = { CURL_FUNCTIONS(FUNCTION_ROW) };
-static const struct function crypto_functions[] = { CRYPTO_FUNCTIONS(FUNCTION_ROW) };
-static const struct function expat_functions[] = { EXPAT_FUNCTIONS(FUNCTION_ROW) };
-
 static struct libraries loaded;
 static struct error failure;
 const struct libraries *const lib = &loaded;
 
-static bool load(const char *file, const char *package, const struct function *functions,
-                 size_t count)
-{
-    void *library = dlopen(file, RTLD_LAZY);
-
-    for (size_t i = 0; i < count; i++) {
-        void *address = library ? dlsym(library, functions[i].name) : NULL;
-
-        if (!address)
-            return error_set(&failure, ERROR_SYSTEM, "URLs need the package %s: %s", package,
-                             dlerror());
-        memcpy((char *)&loaded + functions[i].offset, &address, sizeof(address));
-    }
-    return true;
-}
-
 static void load_all(void)
 {
-    if (load("libcurl.so.4", "libcurl4", curl_functions, COUNT_OF(curl_functions)) &&
-        load(CRYPTO_FILE, "libssl3", crypto_functions, COUNT_OF(crypto_functions)) &&
-        load("libexpat.so.1", "libexpat1", expat_functions, COUNT_OF(expat_functions)) &&
+    if (LAZY_LOAD("libcurl.so.4", CURL_FUNCTIONS, &loaded.curl_global_init, &failure) &&
+        LAZY_LOAD(CRYPTO_FILE, CRYPTO_FUNCTIONS, &loaded.EVP_sha256, &failure) &&
+        LAZY_LOAD("libexpat.so.1", EXPAT_FUNCTIONS, &loaded.XML_ParserCreate, &failure) &&
         lib->curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
         error_set(&failure, ERROR_SYSTEM, "libcurl cannot start");
 }

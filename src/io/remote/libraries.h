@@ -1,7 +1,4 @@
-/*
- * libcurl, libcrypto and expat, loaded when the first URL is met. Linked in the usual way, they
- * and the thirty libraries behind them would take longer to load than a small log takes to read.
- */
+/* libcurl, libcrypto and expat, loaded when the first URL is met. */
 #pragma once
 
 #define CURL_DISABLE_TYPECHECK /* its macros would take the place of the fields below */
@@ -10,7 +7,7 @@
 #include <openssl/hmac.h>
 #include <openssl/pem.h>
 
-#include "base/error.h"
+#include "io/lazy_library.h"
 
 /* clang-format off */
 #define CURL_FUNCTIONS(X) \
@@ -27,11 +24,10 @@
     X(XML_SetCharacterDataHandler) X(XML_Parse) X(XML_GetErrorCode) X(XML_ErrorString) \
     X(XML_GetCurrentLineNumber) X(XML_ParserFree)
 
-#define FUNCTION_FIELD(name) __typeof__(name) *(name);
 struct libraries {
-    CURL_FUNCTIONS(FUNCTION_FIELD)
-    CRYPTO_FUNCTIONS(FUNCTION_FIELD)
-    EXPAT_FUNCTIONS(FUNCTION_FIELD)
+    CURL_FUNCTIONS(LAZY_FIELD)
+    CRYPTO_FUNCTIONS(LAZY_FIELD)
+    EXPAT_FUNCTIONS(LAZY_FIELD)
 };
 /* clang-format on */
 
