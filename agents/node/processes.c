@@ -35,7 +35,7 @@ struct processes {
     const char *run_token;
     bool came_by_ssh;
     struct process_watcher watcher;
-    int64_t uid, listed_forks;
+    int64_t uid, controller_pid, listed_forks;
     size_t max_open;                                      /* processes whose files stay open */
     int64_t job_wait_ns, contended_from, contended_until; /* the latter are numbers of samples */
     LIST(struct tracked) table;                           /* by pid */
@@ -210,6 +210,8 @@ static struct identity identify(const struct processes *processes, struct probe 
         .parent_in_job = process->in_job || (parent && parent->in_job),
         .parent_has_token = process->has_token || (parent && parent->has_token),
         .parent_is_controller = parent && parent->is_controller,
+        .may_be_controller = processes->controller_pid ? process->pid == processes->controller_pid
+                                                       : process->uid == processes->uid,
         .predates_recording = process->first_sample == 0,
     };
     struct identity kernel_thread = { .role = "kernel" };
@@ -324,6 +326,7 @@ struct processes *processes_open(struct probe *probe, struct cgroups *cgroups,
         .came_by_ssh = roles_came_by_ssh(probe),
         .watcher = watcher,
         .uid = geteuid(),
+        .controller_pid = roles_find_controller(probe),
         .max_open = MIN(files.rlim_cur / 4, MAX_KEPT_FILES) / PROCESS_FILE_COUNT,
         .listed_forks = WIRE_NULL,
     };

@@ -139,17 +139,33 @@ static void find_rank(struct identity *identity, struct words environment)
     }
 }
 
+/* The pid of the agent's nearest ancestor whose name is not among `passed`, or 0. */
+static int64_t find_ancestor(struct probe *probe, const char *passed,
+                             struct process_figures *figures)
+{
+    for (int64_t pid = getppid(); pid > 0; pid = figures->parent_pid) {
+        struct process_files files = process_files_of(pid);
+        bool ok = process_read(probe, &files, false, figures);
+
+        process_files_close(&files);
+        if (!ok || !matches_any(figures->name, passed))
+            return ok ? pid : 0;
+    }
+    return 0;
+}
+
 bool roles_came_by_ssh(struct probe *probe)
 {
-    struct process_figures figures = { .name = "sh", .parent_pid = getppid() };
+    struct process_figures figures;
 
-    for (bool ok = true; ok && matches_any(figures.name, "*sh");) {
-        struct process_files files = process_files_of(figures.parent_pid);
+    return find_ancestor(probe, "*sh", &figures) && starts_with(figures.name, "sshd");
+}
 
-        ok = process_read(probe, &files, false, &figures);
-        process_files_close(&files);
-    }
-    return starts_with(figures.name, "sshd");
+int64_t roles_find_controller(struct probe *probe)
+{
+    struct process_figures figures;
+
+    return find_ancestor(probe, "!(flockprof)", &figures);
 }
 
 static bool shares_first_word(struct words environment, const char *name)
@@ -196,7 +212,8 @@ struct identity roles_identify(struct probe *probe, int64_t pid, const char *nam
     else if (!identity.role)
         identity.role =
             role_by_descent(identity.has_token || was_sent_by_job(environment, lineage), lineage);
-    identity.is_controller = strcmp(name, "flockprof") == 0;
+    identity.is_controller = strcmp(name, "flockprof") == 0 &&
+                             (lineage.may_be_controller || lineage.parent_is_controller);
     identity.in_job = !matches_any(identity.role, "@(other|profiler|service)");
     return identity;
 }

@@ -18,7 +18,7 @@ struct settings {
     int64_t spark_hook_pid;
 };
 
-static const struct settings defaults;
+static const struct settings defaults = { .run.perf_hz = INT_NULL };
 
 #define RUN_OPTION(...) OPTION(struct settings, __VA_ARGS__)
 static const struct option_spec options[] = {
@@ -124,11 +124,11 @@ static bool complete_options(const struct invocation *invocation, const struct s
     run->jvm |= run->jvm_options != NULL;
     if (!run->recording_path)
         run->recording_path = choose_recording_path(invocation->arena, run->overwrite);
-    if (run->perf_hz < 0 || run->perf_hz > MAX_PERF_HZ)
+    if (run->perf_hz == INT_NULL)
+        run->perf_hz = settings->perf ? DEFAULT_PERF_HZ : 0;
+    else if (run->perf_hz < 1 || run->perf_hz > MAX_PERF_HZ)
         return error_set(err, ERROR_USAGE, "--perf-hz takes a number from 1 to %d", MAX_PERF_HZ);
     run->mpi |= run->mpi_agent != NULL;
-    if (settings->perf && !run->perf_hz)
-        run->perf_hz = DEFAULT_PERF_HZ;
     return parse_time("--interval", settings->interval, 10 * NS_PER_MS, &run->interval_ns, err) &&
            parse_time("--timeout", settings->timeout, NS_PER_SECOND, &run->link_timeout_ns, err) &&
            choose_nodes(invocation->arena, settings, run, err);
@@ -170,8 +170,11 @@ static int run(const struct invocation *invocation, const void *opaque)
         return serve_spark_hook(invocation, settings->spark_hook_pid);
     if (!complete_options(invocation, settings, &chosen, &err))
         return command_failed(invocation, &err);
-    if (!run_record(&chosen, &result, &err))
-        return MAX(command_failed(invocation, &err), result.exit_status);
+    if (!run_record(&chosen, &result, &err)) {
+        int status = command_failed(invocation, &err);
+
+        return MAX(status, result.exit_status);
+    }
     recorded_run_show(&result, chosen.recording_path);
     if (result.profile)
         write_page(invocation->arena, result.profile, chosen.recording_path);

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from fake_agents import START, STOP, frame
-from harness import AGENTS, BUILD, flockprof
+from harness import AGENTS, BUILD, PROGRAM, flockprof
 from hosts import BURN, MIB, Collector, column, summary, table
 
 PARANOID = Path("/proc/sys/kernel/perf_event_paranoid")
@@ -208,3 +208,24 @@ def test_the_arm_agent_measures_what_the_native_one_does(tmp_path):
         family = [row for row in report["processes"] if job.pid in (row["pid"], row["parent_pid"])]
         assert sum(row["cpu_seconds"] for row in family) == pytest.approx(0.5, abs=0.05)
         assert report["nodes"][0]["cpu_seconds"] > 0.4
+
+
+def test_a_job_without_a_readable_token_belongs_only_to_its_own_run(tmp_path):
+    """An empty environment shows as little as that of another user."""
+    hidden = ["env", "-i", "/bin/sh", "-c"]
+    hog = [*hidden, f"echo $$; read go; {BURN} 0.1; read stop"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    with subprocess.Popen([PROGRAM, "run", "-o", "theirs.db", *hog], cwd=tmp_path, **pipes) as run:
+        pid = int(run.stdout.readline())
+        ours = [*hidden, f"echo >&0; {BURN} 0.1; sleep 0.3"]
+        command = [PROGRAM, "run", "-i", "50ms", *ours]
+        subprocess.run(command, cwd=tmp_path, stdin=run.stdin, check=True)
+    processes = summary(tmp_path / "job.db")["processes"]
+    assert {row["role"] for row in processes if pid in (row["pid"], row["parent_pid"])} == {"other"}
+    assert "job" in column(processes, "role", name="sleep")
+
+
+@pytest.mark.parametrize(("option", "value"), [("--perf-hz", 0), ("--jvm-options", "bogus")])
+def test_a_bad_sampling_option_is_refused_once(tmp_path, option, value):
+    said = flockprof("run", option, value, "true", cwd=tmp_path, status=2).stderr
+    assert said.count(option) == 1
