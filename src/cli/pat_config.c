@@ -126,6 +126,11 @@ static void read_line(struct reader *reader, struct str raw, size_t number)
     if (key == KEY_COUNT) {
         if (name.size && (has_separator || guess.best))
             note_unknown(reader, number, "key", name, &guess);
+        else if (line.size && line.data[0] != '#')
+            note(reader, number,
+                 "'%.*s' has no key, and is ignored; put it on the line of its key, or repeat the "
+                 "key",
+                 STR_ARG(str_head(line, LONGEST_KEY)));
         return;
     }
 

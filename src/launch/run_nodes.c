@@ -96,12 +96,14 @@ bool run_connect(struct run *run, struct error *err)
         report_skew(run, peer);
         failed += peer->state == PEER_GONE;
     }
+
+    const char *outcome = run->options.command.count ? ", so the job was not started" : "";
+
     if (failed == run->node_count)
-        return error_set(err, ERROR_SYSTEM, "no node can be recorded, so the job was not started");
+        return error_set(err, ERROR_SYSTEM, "no node can be recorded%s", outcome);
     if (failed && run->options.strict)
-        return error_set(err, ERROR_SYSTEM,
-                         "%zu of %zu nodes cannot be recorded, so the job was not started", failed,
-                         run->node_count);
+        return error_set(err, ERROR_SYSTEM, "%zu of %zu nodes cannot be recorded%s", failed,
+                         run->node_count, outcome);
     return true;
 }
 

@@ -1,4 +1,5 @@
 /* What Intel PAT wrote: a results folder, its `instruments`, one node's folder or a single file. */
+#include "host/pat/perfout.h"
 #include "host/pat/results.h"
 #include "host/pat/sheet.h"
 #include "report/load.h"
@@ -47,10 +48,22 @@ static bool holds_node_folders(const struct location_list *entries)
     return found;
 }
 
+/* False when the file is none that can be read alone. */
+static bool find_lone_file(const struct input *input, struct pat_node_files *files)
+{
+    files->name = perfout_recognise(input->head);
+
+    enum instrument instrument = files->name.data ? INSTRUMENT_PERF : sheet_recognise(input->head);
+
+    if (instrument != INSTRUMENT_COUNT)
+        files->paths[instrument] = input->location.path.data;
+    return instrument != INSTRUMENT_COUNT;
+}
+
 static bool recognises(const struct input *input)
 {
     if (!input->location.is_folder)
-        return sheet_recognise(input->head) != INSTRUMENT_COUNT;
+        return find_lone_file(input, &(struct pat_node_files){ 0 });
 
     const struct location *instruments = find_entry(&input->entries, "instruments");
 
@@ -92,7 +105,7 @@ static bool load_instruments(struct arena *arena, struct profile *profile,
     size_t loaded;
 
     if (!input->location.is_folder)
-        files.paths[sheet_recognise(input->head)] = input->location.path.data;
+        find_lone_file(input, &files);
     if (instruments && !location_list(arena, instruments->path.data, &entries, err))
         return false;
     if (!input->location.is_folder || (!instruments && find_files(&input->entries, &files)))

@@ -223,3 +223,44 @@ def test_a_real_run_of_pat():
         )
         == 1
     )
+
+
+NET = "IFACE rxkB/s txkB/s"
+DISK = "Device: rkB/s wkB/s"
+PERF_ROW = f"db1 {START} 60.00 java libjvm.so [.] scan\n"
+
+
+def test_a_damaged_figure_gets_a_note(tmp_path):
+    netstat = instrument(NET, ["eth0 1.00 1.00"], ["eth0 3x1.00 1.00"], ["eth0 1.00 -"])
+    perfout = PERF_ROW + PERF_ROW.replace("60", "4x") + PERF_ROW
+    report = summary(results(tmp_path, netstat=netstat, perfout=perfout))
+    assert "netstat: line 4 has a damaged figure; 2 such figures are" in report["notes"][0]
+    assert "perfout: line 2 is no row" in report["notes"][1]
+    assert report["nodes"][0]["net_received_bytes"] == 2048
+
+
+@pytest.mark.parametrize("cpu_samples", [0, 1, 3])
+def test_totals_do_not_depend_on_when_cpustat_begins(tmp_path, cpu_samples):
+    folder = results(
+        tmp_path,
+        cpustat=instrument(CPU, *[CPU_ROWS] * cpu_samples, late=3 - cpu_samples),
+        memstat=instrument("kbmemused %memused", *[["10 10.00"]] * 3, late=1),
+        netstat=instrument(NET, *[["eth0 1.00 0.00"]] * 3),
+        iostat=instrument(DISK, *[["sda 2.00 0.00"]] * 4, late=-1),
+    )
+    [node] = summary(folder)["nodes"]
+    assert (node["seconds"], node["net_received_bytes"], node["disk_read_bytes"]) == (3, 3072, 6144)
+
+
+@pytest.mark.parametrize("step", [0.1, 0.5, 1.5])
+def test_whole_stamps_of_a_fractional_sample_rate(tmp_path, step):
+    rows = (f"HostName TimeStamp {NET}\nn {START + int(i * step)} eth0 1 0\n" for i in range(40))
+    [node] = summary(results(tmp_path, netstat="".join(rows)))["nodes"]
+    assert node["net_received_bytes"] == 40 * step * 1024
+
+
+def test_perfout_alone(tmp_path):
+    (tmp_path / "perfout").write_text(PERF_ROW)
+    report = summary(tmp_path / "perfout")
+    assert column(report["nodes"], "name") == ["db1"]
+    assert column(report["hot_spots"], "name", kind="function") == ["scan"]

@@ -87,6 +87,29 @@ def test_a_bad_config_starts_nothing(pat, tmp_path, config, status, message):
     assert not (tmp_path / "results/x").exists()
 
 
+def test_a_line_without_a_key_gets_a_note(pat):
+    said = pat("ALL_NODES: n1\n  n2\n\n # n9\n10.0.0.3\n", "install").stderr
+    assert "line 2: 'n2' has no key" in said and "line 5: '10.0.0.3' has no key" in said
+    assert "n9" not in said
+
+
+def test_install_speaks_of_no_job(pat, tmp_path):
+    (tmp_path / "bin/ssh").write_text("#!/bin/sh\nexit 255\n")
+    assert pat(CLEAN, "install", status=1).stderr.endswith("no node can be recorded\n")
+
+
+@pytest.mark.parametrize("seconds", [0.1, 0.35])
+def test_the_short_last_interval_keeps_the_totals(pat, tmp_path, seconds):
+    pat(f"ALL_NODES: a\nSAMPLE_RATE: 0.5\nCMD_PATH: sleep {seconds}\n", "run", "x")
+    recorded = table(tmp_path / "results/x", "node_metrics")
+    switches = sum(row["context_switches_per_second"] * row["seconds"] for row in recorded)
+    header, _, *rows = (tmp_path / "results/x/instruments/a/vmstat").read_text().splitlines()
+    written = [int(row.split()[header.split().index("cs")]) for row in rows]
+    assert len(written) == len(recorded)
+    if len(recorded) == 1 and recorded[0]["seconds"] <= 0.5:  # on a busy machine, ticks come late
+        assert written[0] * 0.5 == pytest.approx(switches, rel=0.06, abs=1)
+
+
 def test_nothing_is_overwritten(pat, tmp_path):
     pat(None, "init")
     assert "exists already" in pat(None, "init", status=1).stderr

@@ -25,6 +25,12 @@ const char *instrument_file(enum instrument instrument);
 /* INSTRUMENT_COUNT when the file is none of PAT's. It may have been compressed since. */
 enum instrument instrument_of_file(struct str name);
 
+/* Whether its first sample holds the means since boot. */
+static inline bool instrument_begins_since_boot(enum instrument instrument)
+{
+    return instrument == INSTRUMENT_IOSTAT || instrument == INSTRUMENT_VMSTAT;
+}
+
 /* A figure as any locale writes it. NaN for all else, and for what only a wrapped counter gives. */
 double pat_number(struct str word);
 /* Epoch seconds, or INT_NULL. */

@@ -26,7 +26,7 @@ struct perfout {
     struct int_map processes_by_hash;
     struct perf_row next; /* the first of the next window; its stamp is 0 at the end */
     ARRAY(struct perf_row) window;
-    size_t good_rows, bad_rows;
+    size_t good_rows, bad_rows, first_bad_line;
 };
 
 static uint32_t find_process(struct perfout *perfout, struct str command)
@@ -41,23 +41,30 @@ static uint32_t find_process(struct perfout *perfout, struct str command)
 }
 
 /* HOST STAMP PERCENT COMMAND MODULE [.] SYMBOL, where the command may hold spaces. */
+static bool take_row_start(struct str *line, struct str *host, struct perf_row *row)
+{
+    struct str stamp, percent;
+
+    if (!str_next_word(line, host) || !str_next_word(line, &stamp) ||
+        !str_next_word(line, &percent))
+        return false;
+    str_strip_suffix(&percent, "%");
+    *row = (struct perf_row){ pat_stamp(stamp), pat_number(percent) };
+    return row->stamp != INT_NULL && row->percent <= 100 &&
+           (str_contains(*line, "[k]") || str_contains(*line, "[.]"));
+}
+
 static bool parse_row(struct perfout *perfout, struct str line, struct perf_row *row)
 {
-    struct str host, stamp, percent;
+    struct str host;
 
-    if (!str_next_word(&line, &host) || !str_next_word(&line, &stamp) ||
-        !str_next_word(&line, &percent))
+    if (!take_row_start(&line, &host, row))
         return false;
 
     size_t kernel_marker = str_find(line, STR("[k]"));
     size_t marker = MIN(kernel_marker, str_find(line, STR("[.]")));
     struct str place = str_trim(str_head(line, marker));
     size_t space = str_find_last(place, ' ');
-
-    str_strip_suffix(&percent, "%");
-    *row = (struct perf_row){ pat_stamp(stamp), pat_number(percent) };
-    if (marker == STR_NOT_FOUND || row->stamp == INT_NULL || !(row->percent <= 100))
-        return false;
 
     /* With two spaces in the command, PAT glues the module to the command's last word. */
     struct str command = space == STR_NOT_FOUND ? place : str_trim(str_head(place, space));
@@ -82,9 +89,18 @@ static void read_next_row(struct perfout *perfout)
             perfout->good_rows++;
             return;
         }
-        perfout->bad_rows += str_trim(line).size > 0;
+        if (str_trim(line).size && !perfout->bad_rows++)
+            perfout->first_bad_line = line_reader_line_number(perfout->lines);
     }
     perfout->next.stamp = 0;
+}
+
+struct str perfout_recognise(struct str head)
+{
+    struct str line = str_before(head, "\n"), host;
+    struct perf_row row;
+
+    return take_row_start(&line, &host, &row) ? host : STR_NULL;
 }
 
 struct perfout *perfout_open(const char *path, struct profile *profile, struct str node,
@@ -164,6 +180,10 @@ bool perfout_close(struct perfout *perfout, struct error *err)
         ok = error_set(err, ERROR_BAD_INPUT,
                        "it is empty; PAT's perf needs root, or "
                        "kernel.perf_event_paranoid=0");
+    else if (perfout->bad_rows)
+        ok = error_set(
+            err, ERROR_BAD_INPUT, "line %zu is no row of `perf report`; %zu such line%s left out",
+            perfout->first_bad_line, perfout->bad_rows, perfout->bad_rows == 1 ? " is" : "s are");
     line_reader_free(perfout->lines);
     arena_release(&perfout->arena);
     free(perfout);

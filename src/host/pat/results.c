@@ -8,9 +8,9 @@ enum {
     JITTER_SECONDS = 2, /* a line is stamped when PAT filters it, not when it was measured */
 };
 
-/* Samples are put on a regular grid, whose slot 0 begins at `start_seconds`. */
+/* Samples are put on a regular grid, whose slot 0 begins at `start_ns`. */
 struct grid {
-    int64_t start_seconds, interval_seconds;
+    int64_t start_ns, interval_ns;
 };
 
 struct node_loader {
@@ -41,19 +41,70 @@ static int64_t median_step(struct arena *arena, const struct int_list *stamps)
     return MIN(MAX(median, 1), LONGEST_INTERVAL_SECONDS);
 }
 
-/* The first instrument that has samples sets the pace. */
-static struct grid find_grid(struct pat_sheet *sheet)
+/*
+ * Stamps are whole seconds, so a fractional SAMPLE_RATE shows as steps of two lengths that keep
+ * taking turns. Its length in ns, or 0 if the stamps are not like that.
+ */
+static int64_t fractional_step_ns(const struct int_list *stamps)
 {
-    for (enum instrument instrument = 0; instrument < INSTRUMENT_COUNT; instrument++) {
-        const struct int_list *stamps = &sheet->files[instrument].stamps;
+    enum { LEAST_TURNS = 2, RAREST_TURN = 5 };
+    int64_t shortest = INT64_MAX, longest = 0;
+    size_t first = 0, last = 0, long_steps = 0;
 
-        if (stamps->count) {
-            int64_t step = median_step(&sheet->arena, stamps);
-
-            return (struct grid){ MAX(stamps->items[0] - step, 0), step };
+    for (size_t i = 1; i < stamps->count; i++) {
+        shortest = MIN(shortest, stamps->items[i] - stamps->items[i - 1]);
+        longest = MAX(longest, stamps->items[i] - stamps->items[i - 1]);
+    }
+    if (shortest < 0 || longest - 1 != shortest || longest > LONGEST_INTERVAL_SECONDS)
+        return 0;
+    for (size_t i = 1; i < stamps->count; i++) {
+        if (stamps->items[i] - stamps->items[i - 1] == longest) {
+            first = first ?: i;
+            last = i;
+            long_steps++;
         }
     }
-    return (struct grid){ 0, 1 };
+
+    size_t least = MAX(LEAST_TURNS, stamps->count / RAREST_TURN);
+
+    if (long_steps < (shortest ? least : LEAST_TURNS) || stamps->count - 1 - long_steps < least)
+        return 0;
+    return (stamps->items[last] - stamps->items[first]) * NS_PER_SECOND / (int64_t)(last - first);
+}
+
+/* Of the instruments that have samples, the one with the best stamps sets the pace. */
+static struct grid find_grid(struct pat_sheet *sheet)
+{
+    static const enum instrument best_first[] = { INSTRUMENT_CPUSTAT, INSTRUMENT_NETSTAT,
+                                                  INSTRUMENT_IOSTAT,  INSTRUMENT_VMSTAT,
+                                                  INSTRUMENT_MEMSTAT, INSTRUMENT_JVMS };
+
+    for (size_t i = 0; i < COUNT_OF(best_first); i++) {
+        const struct int_list *stamps = &sheet->files[best_first[i]].stamps;
+
+        if (!stamps->count)
+            continue;
+
+        int64_t step_ns =
+            fractional_step_ns(stamps) ?: median_step(&sheet->arena, stamps) * NS_PER_SECOND;
+        int64_t lead_ns = instrument_begins_since_boot(best_first[i]) ? 0 : step_ns;
+
+        return (struct grid){ MAX(stamps->items[0] * NS_PER_SECOND - lead_ns, 0), step_ns };
+    }
+    return (struct grid){ 0, NS_PER_SECOND };
+}
+
+/* Files begin together, so a first stamp that is within its rounding of the start belongs there. */
+static int64_t first_slot(struct grid grid, enum instrument instrument, double stamped)
+{
+    int64_t usual = instrument_begins_since_boot(instrument) ? -1 : 0;
+    double late_slots = stamped - (double)usual;
+
+    if (grid.interval_ns % NS_PER_SECOND &&
+        fabs(late_slots) <= 1 + NS_PER_SECOND / (double)grid.interval_ns)
+        return usual;
+    /* Our own memstat is not late. */
+    return instrument == INSTRUMENT_MEMSTAT && llround(stamped) == -1 ? 0 : llround(stamped);
 }
 
 /* sar keeps better time than its stamps, so samples follow each other unless a stamp leaps ahead.
@@ -61,22 +112,25 @@ static struct grid find_grid(struct pat_sheet *sheet)
 static void place_samples(struct node_loader *loader, enum instrument instrument)
 {
     struct pat_file *file = &loader->sheet.files[instrument];
-    double interval = (double)loader->grid.interval_seconds;
+    struct grid grid = loader->grid;
+    double interval = (double)grid.interval_ns;
     bool is_late = instrument == INSTRUMENT_MEMSTAT; /* its stamps are those of the next sample */
-    int64_t slot = 0;
+    /* Others may begin before the file that set the pace, but jvms' first row is no interval. */
+    int64_t earliest = instrument == INSTRUMENT_JVMS ? 0 : -grid.start_ns / grid.interval_ns;
+    int64_t latest = (UINT32_MAX * NS_PER_SECOND - grid.start_ns) / grid.interval_ns, slot = 0;
 
     ARRAY_EACH(stamp, &file->stamps) {
-        double stamped = (double)(*stamp - loader->grid.start_seconds) / interval - 1 - is_late;
+        double stamped = (double)(*stamp * NS_PER_SECOND - grid.start_ns) / interval - 1 - is_late;
 
         if (stamp == file->stamps.items)
-            slot = llround(is_late ? fmax(stamped, 0) : stamped);
-        else if (stamped - (double)++slot > 0.5 + JITTER_SECONDS / interval)
+            slot = first_slot(grid, instrument, stamped);
+        else if (stamped - (double)++slot > 0.5 + JITTER_SECONDS * NS_PER_SECOND / interval)
             slot = llround(stamped);
         *stamp = slot;
     }
     ARRAY_EACH(datum, &file->data) {
         datum->sample = file->stamps.items[datum->sample];
-        if (datum->sample >= 0 && datum->sample <= UINT32_MAX / loader->grid.interval_seconds)
+        if (datum->sample >= earliest && datum->sample <= latest)
             *ARRAY_PUSH(&loader->sheet.arena, &loader->data) = *datum;
     }
 }
@@ -88,10 +142,9 @@ static int compare_slots(const void *a, const void *b)
 
 static struct period period_of(const struct node_loader *loader, int64_t slot)
 {
-    int64_t start = loader->grid.start_seconds + slot * loader->grid.interval_seconds;
+    int64_t start_ns = loader->grid.start_ns + slot * loader->grid.interval_ns;
 
-    return (struct period){ start * NS_PER_SECOND,
-                            (start + loader->grid.interval_seconds) * NS_PER_SECOND };
+    return (struct period){ start_ns, start_ns + loader->grid.interval_ns };
 }
 
 static void add_device_row(struct node_loader *loader, int32_t owner, const struct values *values)
@@ -202,7 +255,7 @@ static void set_facts(struct node_loader *loader)
         node->facts.memory_bytes = llround(memory_bytes);
         node->facts.swap_bytes = llround(sheet->swap_bytes);
     }
-    node->interval_ns = loader->grid.interval_seconds * NS_PER_SECOND;
+    node->interval_ns = loader->grid.interval_ns;
     for (enum instrument instrument = 0; !node->sample_count && instrument < INSTRUMENT_COUNT;
          instrument++)
         node->sample_count = (int64_t)sheet->files[instrument].stamps.count;
@@ -240,6 +293,11 @@ static void read_file(struct node_loader *loader, enum instrument instrument, co
         profile_note(loader->profile,
                      "%s: line %zu does not match its header; %zu such line%s left out", path,
                      file->first_bad_line, file->bad_rows, file->bad_rows == 1 ? " is" : "s are");
+    if (file->bad_figures)
+        profile_note(loader->profile,
+                     "%s: line %zu has a damaged figure; %zu such figure%s left out", path,
+                     file->first_bad_figure_line, file->bad_figures,
+                     file->bad_figures == 1 ? " is" : "s are");
 }
 
 bool pat_load_node(struct profile *profile, const struct pat_node_files *files, size_t node_count)

@@ -87,6 +87,7 @@ static const struct known_column known_columns[] = {
 struct row {
     struct str key;
     double of[COLUMN_LIMIT]; /* NaN where it has no such column */
+    size_t bad_figures;
 };
 
 struct file_reader {
@@ -148,16 +149,21 @@ static bool parse_row(const struct file_reader *reader, struct str words, struct
     size_t count = 0;
 
     row->key = STR_NULL;
+    row->bad_figures = 0;
     for (size_t i = 0; i < COLUMN_LIMIT; i++)
         row->of[i] = REAL_NULL;
     for (struct str word; str_next_word(&words, &word); count++) {
         const struct known_column *column =
             count < reader->column_count ? reader->columns[count] : NULL;
 
-        if (column && column->meaning == COLUMN_KEY)
+        if (column && column->meaning == COLUMN_KEY) {
             row->key = word;
-        else if (column)
+        } else if (column) {
             row->of[column->meaning] = pat_number(word) * column->factor;
+            /* A race in PAT's own script can count -1 tasks. */
+            row->bad_figures += isnan(row->of[column->meaning]) &&
+                                !(reader->instrument == INSTRUMENT_JVMS && str_is(word, "-1"));
+        }
     }
     return count && count == reader->column_count;
 }
@@ -266,10 +272,9 @@ static void add_row(struct file_reader *reader, int64_t stamp, struct row *row)
         *ARRAY_PUSH(&sheet->arena, &file->stamps) = stamp;
         reader->first_owner = owner;
     }
-    /* These two begin with the means since boot. */
-    if ((instrument == INSTRUMENT_IOSTAT || instrument == INSTRUMENT_VMSTAT) &&
-        file->stamps.count == 1)
+    if (instrument_begins_since_boot(instrument) && file->stamps.count == 1)
         return;
+    file->bad_figures += row->bad_figures;
     if (instrument == INSTRUMENT_CPUSTAT)
         complete_cpu(row, owner != OWNER_NODE);
     else if (instrument == INSTRUMENT_MEMSTAT)
@@ -326,6 +331,8 @@ bool sheet_read(struct pat_sheet *sheet, enum instrument instrument, const char 
         last_is_bad = !read_line(&reader, line);
         if (last_is_bad && !file->bad_rows++)
             file->first_bad_line = line_reader_line_number(lines);
+        if (file->bad_figures && !file->first_bad_figure_line)
+            file->first_bad_figure_line = line_reader_line_number(lines);
     }
     /* PAT stops its instruments in the middle of a line. */
     file->bad_rows -= last_is_bad && file->stamps.count;

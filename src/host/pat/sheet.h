@@ -22,6 +22,7 @@ struct pat_file {
     struct int_list stamps; /* of each sample */
     ARRAY(struct datum) data;
     size_t bad_rows, first_bad_line;
+    size_t bad_figures, first_bad_figure_line; /* in rows that are otherwise whole */
 };
 
 /* Zeroed, it is empty. */

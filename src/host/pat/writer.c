@@ -33,6 +33,7 @@ struct pat_writer {
     bool wanted[INSTRUMENT_COUNT], started;
     struct buf texts[INSTRUMENT_COUNT];
     struct host_counters counters;
+    int64_t lateness_ns; /* of the latest sample, which makes the next interval short */
     struct native_reader native;
     struct perf_window window;
     struct error failure;
@@ -117,23 +118,40 @@ static void end_perf_window(struct pat_writer *writer)
     *window = (struct perf_window){ .start_ns = writer->counters.now.time_ns };
 }
 
+/* Readers take each row for a whole interval. Filled with idle time, the last keeps totals right.
+ */
+static void fill_interval(struct pat_writer *writer, struct host_counters *counters)
+{
+    enum { JITTER_PARTS = 20 };
+    int64_t length_ns = counters->now.time_ns - counters->before.time_ns;
+    int64_t missing_ns = counters->interval_ns - length_ns - writer->lateness_ns;
+
+    writer->lateness_ns =
+        length_ns > counters->interval_ns ? length_ns % MAX(counters->interval_ns, 1) : 0;
+    if (missing_ns <= counters->interval_ns / JITTER_PARTS)
+        return;
+    counters->now.time_ns += missing_ns;
+    if (counters->now.cpu.idle_ticks >= 0 && counters->now.cpu_count > 0)
+        counters->now.cpu.idle_ticks +=
+            counters->now.cpu_count * counters->ticks_per_second * missing_ns / NS_PER_SECOND;
+}
+
 static void write_sample(struct pat_writer *writer, bool ends_interval)
 {
-    const struct host_counters *counters = &writer->counters;
-    /* Readers take each sample for a whole interval, which the last is not. */
-    bool is_whole = ends_interval &&
-                    counters->now.time_ns - counters->before.time_ns >= counters->interval_ns / 2;
+    struct host_counters counters = writer->counters;
 
-    if (counters->now.time_ns - writer->window.start_ns > PERF_WINDOW_NS - NS_PER_SECOND / 2)
+    if (ends_interval)
+        fill_interval(writer, &counters);
+    if (writer->counters.now.time_ns - writer->window.start_ns > PERF_WINDOW_NS - NS_PER_SECOND / 2)
         end_perf_window(writer);
     for (enum instrument instrument = 0; instrument < INSTRUMENT_COUNT; instrument++) {
-        struct pat_rows rows = { &writer->texts[instrument], counters, writer->host };
+        struct pat_rows rows = { &writer->texts[instrument], &counters, writer->host };
 
         if (!writer->wanted[instrument])
             continue;
         if (!writer->started)
             pat_write_start(&rows, instrument);
-        else if (is_whole)
+        else if (ends_interval)
             pat_write_interval(&rows, instrument);
         if (rows.out->size > FLUSH_BYTES)
             flush(writer, instrument);
