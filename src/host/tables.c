@@ -153,6 +153,7 @@ struct table processes_table(struct arena *arena, const struct profile *profile)
                 .start_ms = process->seen.start_ns / NS_PER_MS,
                 .end_ms = process->seen.end_ns / NS_PER_MS,
                 .exited = process->exited,
+                .in_job = role_is_in_job(process->role),
                 .cpu_seconds = tidy(process->cpu_seconds),
                 .memory_peak_bytes = peak_of(&process->series, METRIC_MEMORY_USED),
                 .disk_read_bytes = round(total_of(&process->series, METRIC_DISK_READ)),

@@ -19,7 +19,7 @@ struct node_summary {
 struct process_summary {
     struct str node, name, role, role_id, app_id, cgroup;
     int64_t pid, parent_pid, uid, start_ms, end_ms;
-    bool exited;
+    bool exited, in_job;
     double cpu_seconds, memory_peak_bytes, disk_read_bytes, disk_written_bytes;
 };
 

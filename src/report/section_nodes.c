@@ -2,7 +2,7 @@
 #include "host/tables.h"
 #include "report/sections.h"
 
-enum { SHOWN_NODES = 16, SHOWN_PROCESSES = 6, SHOWN_HOT_SPOTS = 5 };
+enum { SHOWN_NODES = 16, SHOWN_PROCESSES = 6, SHOWN_OF_JOB = 3, SHOWN_HOT_SPOTS = 5 };
 
 /* Below this, a process is not worth a line of the summary. */
 #define NOTABLE_CPU_SECONDS 0.05
@@ -89,15 +89,23 @@ static void show_processes(struct screen *screen, struct arena *arena,
 {
     struct table table = processes_table(arena, profile);
     const struct process_summary *rows = table.rows;
-    size_t count = 0;
+    ARRAY(struct process_summary) shown = { 0 };
+    size_t of_job = 0;
 
-    while (count < MIN(table.row_count, SHOWN_PROCESSES) &&
-           rows[count].cpu_seconds >= NOTABLE_CPU_SECONDS)
-        count++;
-    if (!count)
+    /* On a busy node, the job's busiest follow those that outran them. */
+    for (const struct process_summary *row = rows; row && row < rows + table.row_count; row++) {
+        bool has_room = shown.count < SHOWN_PROCESSES || (row->in_job && of_job < SHOWN_OF_JOB);
+
+        if (row->cpu_seconds >= NOTABLE_CPU_SECONDS ? has_room
+                                                    : row->in_job && shown.count && !of_job) {
+            *ARRAY_PUSH(arena, &shown) = *row;
+            of_job += row->in_job;
+        }
+    }
+    if (!shown.count)
         return;
     screen_heading(screen, "Busiest processes");
-    screen_table(screen, (struct table){ &process_view, rows, count }, count);
+    screen_table(screen, TABLE_OF(&process_view, &shown), shown.count);
 }
 
 static const char *describe_perf_scope(const struct profile *profile)

@@ -307,3 +307,14 @@ def test_damaged_kernel_files_and_records_do_no_harm(machine):
             damaged[chance.randrange(100, len(damaged))] ^= 1 << chance.randrange(7)
         frames.write_bytes(damaged)
         flockprof("report", frames, errors="replace")
+
+
+@pytest.mark.parametrize("ticks", [0, 10])
+def test_the_job_is_listed_however_busy_the_others_are(machine, ticks):
+    machine.sample()
+    for pid in range(10, 20):
+        machine.process(pid, "hog", ticks=50)
+    machine.process(20, "solver", ticks=ticks, variable=TOKEN)
+    machine.sample()
+    listed = flockprof("report", machine.finish()).stdout.partition("Busiest processes")[2]
+    assert (listed.count("hog "), listed.count("solver ")) == (6, 1)
