@@ -107,6 +107,18 @@ static void swapping_shows_without_pressure_figures(void **state)
     assert_true(str_contains(only_finding(*state, "memory-pressure", 30).evidence, "from swap"));
 }
 
+static void pressure_with_free_memory_and_a_trickle_of_swap_is_not_the_jobs(void **state)
+{
+    struct profile *profile = *state;
+    struct node *node = add_node(profile, "a", START_NS);
+
+    set(profile, node, METRIC_JOB_CPU_CORES, 1, 0, SECONDS);
+    set(profile, node, METRIC_MEMORY_PERCENT, 12, 0, SECONDS);
+    set(profile, node, METRIC_PRESSURE_MEMORY, 60, 0, SECONDS);
+    set(profile, node, METRIC_SWAP_IN, 8192, 0, SECONDS);
+    assert_int_equal(diagnose(&profile->arena, profile).findings.count, 0);
+}
+
 static void stolen_time_is_contention(void **state)
 {
     struct node *node = add_node(*state, "a", START_NS);
@@ -196,6 +208,7 @@ int main(void)
         TEST(trouble_on_two_nodes_at_once_counts_once),
         TEST(paging_is_the_fault_of_memory_and_not_of_the_disk),
         TEST(swapping_shows_without_pressure_figures),
+        TEST(pressure_with_free_memory_and_a_trickle_of_swap_is_not_the_jobs),
         TEST(stolen_time_is_contention),
         TEST(waiting_for_a_rank_belongs_to_the_trouble_on_its_node),
         TEST(a_lost_executor_is_tied_to_the_kill_before_it),

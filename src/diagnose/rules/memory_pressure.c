@@ -4,6 +4,13 @@
 #include "diagnose/trouble.h"
 
 static const double FULL_SHARE = 0.9, FULL_NODE_PERCENT = 75;
+/* Pages that were swapped out long ago trickle back on any node. Even one slow disk does more. */
+static const double LEAST_SWAP_BYTES_PER_SECOND = 256 << 10;
+
+static bool is_swapping(const struct node *node, size_t point)
+{
+    return node_at(node, METRIC_SWAP_IN, point, 0) >= LEAST_SWAP_BYTES_PER_SECOND;
+}
 
 static const struct device *full_cgroup(const struct node *node, struct period period)
 {
@@ -20,8 +27,7 @@ static bool job_lacks_memory(const struct node *node, size_t point)
 {
     return job_activity(node, point) > 0 &&
            (node_at(node, METRIC_MEMORY_PERCENT, point, 0) > FULL_NODE_PERCENT ||
-            node_at(node, METRIC_SWAP_IN, point, 0) > 0 ||
-            full_cgroup(node, node->timeline.items[point]));
+            is_swapping(node, point) || full_cgroup(node, node->timeline.items[point]));
 }
 
 /* A kernel without pressure figures shows swapping as idle cores that wait for I/O. */
@@ -30,7 +36,7 @@ static struct stall measure(const struct node *node, size_t point)
     double waiting_cores =
         node_at(node, METRIC_CPU_IOWAIT, point, 0) / 100 * (double)int_or(node->facts.cpu_count, 1);
     double swapping =
-        node_at(node, METRIC_SWAP_IN, point, 0) > 0
+        is_swapping(node, point)
             ? share_of(waiting_cores, waiting_cores + node_at(node, METRIC_CPU_CORES, point, 0))
             : 0;
 
