@@ -217,7 +217,8 @@ static bool take_turn(struct agent *agent)
         [PERF] = { agent->collectors ? collectors_descriptor(agent->collectors) : -1, POLLIN },
     };
     int64_t give_up_ns = agent->timeout_ns ? agent->heard_ns + agent->timeout_ns : NEVER;
-    int64_t wait_ns = MAX(MIN(agent->next_sample_ns, give_up_ns) - wire_now_ns(), 0);
+    int64_t left_ns = MIN(agent->next_sample_ns, give_up_ns) - wire_now_ns();
+    int64_t wait_ns = MAX(left_ns, 0);
 
     ppoll(watched, WATCH_COUNT,
           &(struct timespec){ wait_ns / NS_PER_SECOND, wait_ns % NS_PER_SECOND }, NULL);

@@ -70,7 +70,8 @@ bool cluster_turn(struct cluster *cluster, int64_t max_wait_ns)
 {
     struct epoll_event events[EVENTS_AT_ONCE];
     int64_t due_ns = cluster->ticked_ns + (cluster->is_urgent ? URGENT_TICK_NS : CALM_TICK_NS);
-    int64_t wait_ns = MAX(MIN(due_ns - clock_monotonic_ns(), max_wait_ns), 0);
+    int64_t left_ns = due_ns - clock_monotonic_ns(); /* MIN and MAX evaluate twice */
+    int64_t wait_ns = MAX(MIN(left_ns, max_wait_ns), 0);
     int count = epoll_wait(cluster->context.epoll, events, EVENTS_AT_ONCE,
                            (int)((wait_ns + NS_PER_MS - 1) / NS_PER_MS));
     bool woken = false;
