@@ -54,7 +54,8 @@ def queries(count: int, depth: int) -> Iterator[str]:
     for query in range(count):
         operators = (
             f'{{"nodeName":"Project","simpleString":"Project [a#{query * depth + n}]","metrics":'
-            f'[{{"name":"rows","accumulatorId":{query * depth + n},"metricType":"sum"}}],"children":['
+            f'[{{"name":"rows","accumulatorId":{query * depth + n},"metricType":"sum"}}],'
+            '"children":['
             for n in range(depth)
         )
         start = line(SQL + "Start", {"executionId": query, "time": START, "sparkPlanInfo": "@"})

@@ -1,5 +1,6 @@
 """The manual against the program: its links lead somewhere, and its commands work."""
 
+import itertools
 import re
 import shlex
 import shutil
@@ -39,7 +40,9 @@ def test_every_link_leads_somewhere_and_every_page_is_listed():
 def test_every_option_that_is_shown_exists():
     helps = {}
     for command in shown_commands():
-        _, name, *words = shlex.split(re.split(r" (?:--|[|>#]) ", command)[0])
+        _, name, *words = itertools.takewhile(
+            lambda word: word not in ("--", "|"), shlex.split(command, comments=True)
+        )
         known = helps.get(name) or helps.setdefault(name, flockprof(name, "--help").stdout)
         for option in (word.split("=")[0] for word in words if re.match(r"--?[a-z]", word)):
             assert re.search(rf" {option}\b", known), command
