@@ -59,18 +59,22 @@ static const struct spark_app *choose_app(const struct profile *profile, const c
         return NULL;
     }
 
-    const struct spark_app *latest = NULL;
+    const struct spark_app *latest = NULL, *first = profile->apps.items[0];
 
-    ARRAY_EACH(app, &profile->apps)
-        if ((id ? is_named(*app, str_of(id)) : profile->apps.count == 1) &&
-            (!latest || (*app)->start_ms > latest->start_ms))
-            latest = *app;
+    if (!id && profile->apps.count == 1)
+        return first;
+    for (size_t i = 0; id && i < profile->apps.count; i++) {
+        const struct spark_app *app = profile->apps.items[i];
+
+        if (is_named(app, str_of(id)) && (!latest || app->start_ms > latest->start_ms))
+            latest = app;
+    }
     if (latest)
         return latest;
     error_set(err, ERROR_BAD_INPUT,
               "it holds %zu application%s%s%s; choose one, as with --app %.*s", profile->apps.count,
               plural((int64_t)profile->apps.count), id ? ", but not " : "", id ? id : "",
-              STR_ARG(profile->apps.items[0]->id));
+              STR_ARG(first->id));
     return NULL;
 }
 

@@ -16,7 +16,7 @@ namespace dom = simdjson::dom;
 
 struct json_parser {
     dom::parser parser;
-    struct buf copy;
+    struct buf copy = {};
 };
 
 namespace
@@ -88,7 +88,7 @@ bool parse_or_repair(struct json_parser *parser, struct str padded, struct str o
 
 struct json_parser *json_parser_new(void)
 {
-    return new json_parser{};
+    return new json_parser;
 }
 
 void json_parser_free(struct json_parser *parser)

@@ -49,11 +49,16 @@ bool stack_settings_table(struct arena *arena, const struct stack *stack,
             *ARRAY_PUSH(arena, &values) = value;
     }
     ARRAY_SORT(&values, compare_names);
-    ARRAY_EACH(value, &values) {
-        if (value == values.items || compare_names(value - 1, value))
-            for (size_t i = 0; i < columns.count; i++)
-                ARRAY_PUSH(arena, &cells)->text = i ? STR("null") : value->name;
-        cells.items[cells.count - columns.count + value->column].text = value->text;
+    for (size_t next = 0; next < values.count;) {
+        struct str name = values.items[next].name;
+
+        ARRAY_PUSH(arena, &cells)->text = name;
+        for (size_t column = 1; column < columns.count; column++) {
+            bool is_set = next < values.count && values.items[next].column == column &&
+                          str_equals(values.items[next].name, name);
+
+            ARRAY_PUSH(arena, &cells)->text = is_set ? values.items[next++].text : STR("null");
+        }
     }
     *table = (struct table){ schema_new(arena, single->name, single->title, columns.items,
                                         columns.count),

@@ -78,7 +78,7 @@ static void draw_group(struct drawing *drawing, struct str label, const char *ki
                        struct bar_list *bars, int lane_height, size_t max_lanes)
 {
     int64_t pixel_ms = (drawing->app->last_ms - drawing->app->start_ms) / PLOT_WIDTH;
-    struct bar lanes[MAX_LANES];
+    struct bar lanes[MAX_LANES] = { 0 };
     size_t lane_count = 0;
 
     ARRAY_SORT(bars, compare_starts);

@@ -107,7 +107,8 @@ static struct resource_profile profile_of(const struct spark_app *app, int64_t i
 
 static struct rapids_rows build_executors(struct arena *arena, const struct rapids_app *source)
 {
-    ARRAY(struct executor_row) rows = { 0 };
+    struct executor_row *rows =
+        ARENA_ARRAY(arena, struct executor_row, source->app->executors.count);
     struct int_map positions = { 0 };
 
     ARRAY_EACH(executor, &source->app->executors) {
@@ -117,20 +118,20 @@ static struct rapids_rows build_executors(struct arena *arena, const struct rapi
         int64_t *position = int_map_slot(&positions, arena, executor->profile_id);
 
         if (*position == INT_NULL) {
-            *position = (int64_t)rows.count;
-            *ARRAY_PUSH(arena, &rows) =
+            *position = (int64_t)positions.count - 1;
+            rows[*position] =
                 (struct executor_row){ source->index, 0, *executor,
                                        profile_of(source->app, executor->profile_id) };
         }
 
-        struct executor_row *row = &rows.items[*position];
+        struct executor_row *row = &rows[*position];
 
         row->count++;
         if ((!row->sample.cores || !row->sample.storage_bytes) && executor->cores)
             row->sample = *executor;
     }
-    ARRAY_SORT(&rows, compare_profiles);
-    return ROWS_OF(&rows);
+    array_sort(rows, positions.count, sizeof(*rows), compare_profiles);
+    return (struct rapids_rows){ rows, positions.count };
 }
 
 #define ROW struct executor_row

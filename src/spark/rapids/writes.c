@@ -70,7 +70,7 @@ static void read_table_name(struct write_row *row, struct str text)
 {
     struct str before_last = STR_NULL, last = STR_NULL, name;
 
-    while (str_next_field(&text, '`', &name) && str_next_field(&text, '`', &name) && text.data) {
+    while ((text = str_after(text, "`")).data && str_next_field(&text, '`', &name) && text.data) {
         before_last = last;
         last = name;
     }
@@ -96,18 +96,25 @@ static void read_catalog_table(struct arena *arena, struct write_row *row, struc
                row->partition_columns);
 }
 
+static struct str word_at(struct str text, size_t position)
+{
+    struct str word;
+
+    while (str_next_word(&text, &word))
+        if (!position--)
+            return word;
+    return UNKNOWN;
+}
+
 static void read_file_insert(struct arena *arena, struct write_row *row,
                              const struct str_list *parts)
 {
     static const char *const modes[] = { "Append", "Overwrite", "ErrorIfExists", "Ignore", NULL };
-    struct str words = parts->items[0], word;
 
     if (parts->count < 4)
         return;
-    if (str_next_word(&words, &word) && str_next_word(&words, &word))
-        row->command = word;
-    if (str_next_word(&words, &word))
-        row->location = word;
+    row->command = word_at(parts->items[0], 1);
+    row->location = word_at(parts->items[0], 2);
 
     struct str partition_columns = bracketed_names(arena, parts->items[2]);
     struct str format = parts->items[partition_columns.data ? 3 : 2];
@@ -123,12 +130,9 @@ static void read_file_insert(struct arena *arena, struct write_row *row,
 
 static void read_hive_insert(struct write_row *row, const struct str_list *parts)
 {
-    struct str words = parts->items[0], word;
-
     if (parts->count < 4)
         return;
-    if (str_next_word(&words, &word) && str_next_word(&words, &word))
-        row->command = word;
+    row->command = word_at(parts->items[0], 1);
     row->format = str_or(plan_hive_format(parts->items[1]), UNKNOWN);
     row->location = INAPPLICABLE;
     row->mode = str_is(parts->items[parts->count - 3], "true") ? STR("Overwrite") : STR("Append");
