@@ -59,22 +59,18 @@ static const struct spark_app *choose_app(const struct profile *profile, const c
         return NULL;
     }
 
-    const struct spark_app *latest = NULL, *first = profile->apps.items[0];
+    struct spark_app *const *apps = profile->apps.items;
+    size_t count = profile->apps.count, latest = count;
 
-    if (!id && profile->apps.count == 1)
-        return first;
-    for (size_t i = 0; id && i < profile->apps.count; i++) {
-        const struct spark_app *app = profile->apps.items[i];
-
-        if (is_named(app, str_of(id)) && (!latest || app->start_ms > latest->start_ms))
-            latest = app;
-    }
-    if (latest)
-        return latest;
+    for (size_t i = 0; i < count; i++)
+        if ((id ? is_named(apps[i], str_of(id)) : count == 1) &&
+            (latest == count || apps[i]->start_ms > apps[latest]->start_ms))
+            latest = i;
+    if (latest < count)
+        return apps[latest];
     error_set(err, ERROR_BAD_INPUT,
-              "it holds %zu application%s%s%s; choose one, as with --app %.*s", profile->apps.count,
-              plural((int64_t)profile->apps.count), id ? ", but not " : "", id ? id : "",
-              STR_ARG(first->id));
+              "it holds %zu application%s%s%s; choose one, as with --app %.*s", count,
+              plural((int64_t)count), id ? ", but not " : "", id ? id : "", STR_ARG(apps[0]->id));
     return NULL;
 }
 
