@@ -89,6 +89,19 @@ static void remove_files(struct recorder *recorder, bool with_main_file)
         unlink(str_format(&recorder->arena, "%s%s", recorder->path, suffixes[i]).data);
 }
 
+/* Someone may look into the new file at once. Only now, before the job, can we wait for them. */
+static int execute_patiently(struct recorder *recorder, const char *sql)
+{
+    enum { PATIENCE_MS = 5000 };
+
+    sqlite3_busy_timeout(recorder->database, PATIENCE_MS);
+
+    int result = execute(recorder, sql);
+
+    sqlite3_busy_timeout(recorder->database, 0);
+    return result;
+}
+
 static bool create_tables(struct recorder *recorder)
 {
     struct buf sql = { 0 };
@@ -97,7 +110,7 @@ static bool create_tables(struct recorder *recorder)
 
     /* Waiting for the disk once a second would stall the links and disturb the job's own I/O. */
     buf_printf(&sql,
-               "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY; BEGIN;"
+               "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE;"
                "PRAGMA application_id = %d; PRAGMA user_version = %d;",
                RECORDING_APPLICATION_ID, RECORDING_VERSION);
     schema_write_sql(&sql);
@@ -107,7 +120,7 @@ static bool create_tables(struct recorder *recorder)
 
     bool ok = check(recorder, sqlite3_open_v2(path ? path : recorder->path, &recorder->database,
                                               SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL)) &&
-              check(recorder, execute(recorder, buf_c_string(&sql)));
+              check(recorder, execute_patiently(recorder, buf_c_string(&sql)));
 
     buf_release(&sql);
     return ok;

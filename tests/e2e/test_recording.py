@@ -7,10 +7,10 @@ import random
 import shutil
 import sqlite3
 import subprocess
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
-from harness import FIXTURES, ROOT, flockprof
+from harness import FIXTURES, PROGRAM, ROOT, flockprof
 from recordings import query, report
 
 SPARK_LOG = ROOT / "examples" / "nightly-orders.zstd"
@@ -141,3 +141,14 @@ def test_export_never_replaces_a_recording(recording, original):
     flockprof("export", SPARK_LOG, "--format", "sqlite", "-o", recording, status=2)
     flockprof("export", recording, "--format", "csv", "-o", recording, status=2)
     assert recording.read_bytes() == original.read_bytes()
+
+
+@pytest.mark.heavy
+def test_a_reader_that_comes_while_it_is_created_does_not_cancel_the_run(tmp_path):
+    for number in range(10):
+        path = tmp_path / f"{number}.db"
+        run = subprocess.Popen([PROGRAM, "run", "-o", path, "true"], stderr=subprocess.PIPE)
+        while run.poll() is None:
+            with suppress(sqlite3.Error):
+                query(path, "SELECT count(*) FROM sqlite_master")
+        assert run.returncode == 0, run.stderr.read()
