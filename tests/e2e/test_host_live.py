@@ -6,6 +6,7 @@ import platform
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -193,8 +194,10 @@ def test_the_arm_agent_measures_what_the_native_one_does(tmp_path):
         agents[-1].stdin.write(frame(START, 100_000_000, 0))
         while agents[-1].poll() is None and b"interface" not in (tmp_path / name).read_bytes():
             time.sleep(0.01)
+    # It outlives the last sample: what a process uses just before it ends can only be estimated.
+    burn = "import time\nwhile time.process_time() < 0.5: pass\nprint(flush=True)\nopen(0).read()"
     with subprocess.Popen(
-        ["sh", "-c", f"{BURN} 0.5; echo; read stop"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        [sys.executable, "-Sc", burn], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as job:
         job.stdout.readline()
         for agent in agents:
