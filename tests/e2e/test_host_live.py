@@ -53,7 +53,7 @@ def public():
 def test_a_three_to_one_loop_profiles_as_three_to_one(tmp_path):
     shutil.copy(BURN, tmp_path)
     job = "./burn 1; rm burn"  # the report is made when the binary is gone
-    flockprof("run", "--perf-hz", 1999, "-i", "100ms", "sh", "-c", job, cwd=tmp_path)
+    flockprof("run", "--perf-hz", 1999, "-i", "20ms", "sh", "-c", job, cwd=tmp_path)
     report = summary(tmp_path / "job.db")
     skip_if_refused(report)
     assert_three_to_one(report)

@@ -42,7 +42,7 @@ def test_known_split_of_methods_and_of_stages(tmp_path, jdk):
     command = java(
         "Work",
         "stages",
-        2100,
+        6300,  # 1,500 samples put the six points far outside chance
         options=f"sampling,interval=4ms,dir={tmp_path}",
         jdk=jdk,
         flags=PARALLEL,
